@@ -1,0 +1,83 @@
+"""Rows from delimited text."""
+
+import csv
+import re
+from itertools import islice
+
+from ..errors import InputError
+from .limits import check_limit, check_shape
+from .model import ReadOptions, Rows
+from .numeric import is_number
+from .wording import skipped
+
+_COMMENT_OR_BLANK = re.compile(r"\s*(#+( |$)|$)")  # "#id,x,y" is a header, so a space is needed
+_DELIMITER_WORDS = {"tab": "\t", r"\t": "\t", "space": " "}
+
+
+def read_delimited(data: bytes, options: ReadOptions, notes: list[str]) -> tuple[Rows, str]:
+    """Return the rows and their delimiter."""
+    text = _decode(data, options.encoding).replace("\r\n", "\n").replace("\r", "\n")
+    check_limit("rows", text.count("\n"))
+    lines = text.removesuffix("\n").split("\n")
+
+    # Comments and titles are free text, so their quotes must not reach the CSV parser.
+    start = next((i for i, line in enumerate(lines) if not _COMMENT_OR_BLANK.match(line)), None)
+    if start is None:
+        raise InputError("no data, only blank lines or comments")
+    if options.header:
+        start = min(options.header - 1, len(lines))
+        lines[start : start + 1] = [line.removeprefix("# ") for line in lines[start : start + 1]]
+    notes += skipped(range(1, start + 1), "above the table")
+    del lines[:start]
+
+    delimiter = options.delimiter or _find_delimiter(lines, options.decimal)
+    delimiter = _DELIMITER_WORDS.get(delimiter, delimiter)
+    if len(delimiter) != 1 or delimiter in '"\r\n':
+        raise InputError(f"--delimiter takes one character, 'tab' or 'space', not {delimiter!r}")
+    if delimiter == " ":
+        lines = [re.sub(r"\s+", " ", line.strip()) for line in lines]
+    check_limit("cells", sum(line.count(delimiter) + 1 for line in lines))
+
+    rows: Rows = {}
+    ended = (line + "\n" for line in lines)
+    reader = csv.reader(ended, delimiter=delimiter, skipinitialspace=True, strict=True)
+    number = start + 1
+    try:
+        for cells in reader:
+            rows[number] = tuple(map(str.strip, cells))
+            number = start + reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"line {number} has an unclosed or misplaced quote, or an overlong cell ({error}); "
+            "correct it, or check --delimiter and --header"
+        ) from error
+    check_shape(1, max(map(len, rows.values()), default=0))
+    return rows, delimiter
+
+
+def _decode(data: bytes, encoding: str) -> str:
+    advice = "name its encoding with --encoding (such as cp1252 or utf-16), or save it as CSV"
+    try:
+        text = data.decode(encoding)
+    except LookupError as error:
+        raise InputError(f"--encoding {encoding!r} is not a known text encoding") from error
+    except ValueError as error:
+        raise InputError(f"not {encoding} text ({error}); {advice}") from error
+    if "\0" in text:
+        raise InputError(f"binary data, not {encoding} text; {advice}")
+    return text
+
+
+def _find_delimiter(lines: list[str], decimal: str | None) -> str:
+    """The first candidate that cuts numbers out of most lines.
+
+    Commas and spaces come last, because they also occur inside numbers and dates.
+    """
+    sample = [line[:10_000] for line in islice(filter(str.strip, lines), 100)]
+    sample = sample[len(sample) // 2 :]  # past any titles
+    for delimiter in "\t;| ," if decimal == "," else "\t;|, ":
+        split = [next(csv.reader([line], delimiter=delimiter)) for line in sample]
+        cut = sum(len(row) > 1 and any(is_number(c.strip()) for c in row) for row in split)
+        if 2 * cut >= len(sample) and (cut or not sample):
+            return delimiter
+    return "\t" if decimal == "," else ","

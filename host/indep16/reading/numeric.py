@@ -1,0 +1,100 @@
+"""Numbers from cells, as people and spreadsheets spell them."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+from decimal import Decimal
+from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import InputError
+from .wording import quoted
+
+Cells = NDArray[np.object_]
+
+VOID = {"", "#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#CALC!"}
+MISSING = VOID | {"NA", "na", "N/A", "n/a", "<NA>", "NaN", "nan", "NAN", "-nan", "?", "-"}
+MISSING |= {"null", "NULL", "None"}
+
+_GROUPING = {".": ",' \u00a0\u202f", ",": ".' \u00a0\u202f"}
+_NUMBER = {
+    mark: re.compile(
+        rf"[-+\u2212]?(([1-9]\d\d?|[1-9])([{grouping}]\d{{3}})+([{mark}]\d+)?"
+        rf"|(\d+([{mark}]\d*)?|[{mark}]\d+)(e[-+\u2212]?\d+)?|inf(inity)?)",
+        re.IGNORECASE | re.ASCII,
+    )
+    for mark, grouping in _GROUPING.items()
+}
+_TO_PYTHON = {
+    mark: str.maketrans({mark: ".", "\u2212": "-"} | dict.fromkeys(grouping, ""))
+    for mark, grouping in _GROUPING.items()
+}
+
+
+def is_number(cell: str) -> bool:
+    """Whether the cell is a number under either decimal mark."""
+    return bool(_NUMBER["."].fullmatch(cell) or _NUMBER[","].fullmatch(cell))
+
+
+def find_decimal(cells: Cells, chosen: list[int], lines: list[int], delimiter: str) -> str:
+    """The mark that cells such as 0,5 prove. Where there are only ones such as 1,234, stop."""
+    # Where semicolons separate cells, 1.234 is as likely to be a thousand as 1,234 is elsewhere.
+    doubtful = re.compile("[,.]" if delimiter == ";" else ",")
+    suspects = [column for column in chosen if doubtful.search("".join(cells[:, column]))]
+    if not suspects:
+        return "."
+    if mark := _proven_mark(cells[:, chosen]) or _proven_mark(cells):
+        return mark
+    for column in suspects:
+        for line, cell in zip(lines, cells[:, column], strict=True):
+            if doubtful.search(cell) and is_number(cell):
+                raise InputError(
+                    f"line {line}, column {column + 1}: {quoted(cell)} may be a decimal or "
+                    "thousands; give the decimal mark with --decimal . or --decimal ,"
+                )
+    return "."
+
+
+def _proven_mark(cells: Cells) -> str | None:
+    marked = (cell for cell in cells.ravel() if "," in cell or "." in cell)
+    fits = ([mark for mark in ".," if _NUMBER[mark].fullmatch(cell)] for cell in marked)
+    votes = Counter(islice((marks[0] for marks in fits if len(marks) == 1), 1000))
+    return votes.most_common(1)[0][0] if votes else None
+
+
+def to_numbers(
+    cells: Cells, name: str, lines: list[int], mark: str | None
+) -> NDArray[np.float64] | None:
+    """One column's values, or None if it has no number. With no mark, commas are refused."""
+
+    def refusal(row: int, cause: str) -> InputError:
+        return InputError(
+            f"line {lines[row]}, column {quoted(name)}: {quoted(cells[row])} {cause}, "
+            "or leave the column out with --exclude"
+        )
+
+    present = np.flatnonzero([cell not in MISSING for cell in cells])
+    if not any(map(is_number, cells[present])):
+        return None
+    values = np.full(len(cells), np.nan)
+    plain = cells
+    if mark != "," and "_" not in "".join(cells):  # Python reads 1_2 as twelve
+        with suppress(ValueError):
+            values[present] = cells[present].astype(np.float64)
+    if np.isnan(values[present]).any():
+        plain = cells.copy()
+        for row, cell in zip(present.tolist(), cells[present], strict=True):
+            if not _NUMBER[mark or "."].fullmatch(cell) or (mark is None and "," in cell):
+                advice = "give its decimal mark with --decimal" if is_number(cell) else "correct it"
+                raise refusal(row, f"is not a number like the others; {advice}")
+            plain[row] = cell.translate(_TO_PYTHON[mark or "."])
+        values[present] = plain[present].astype(np.float64)
+
+    for row in np.flatnonzero(np.abs(values) >= 2**53).tolist():
+        if np.isinf(values[row]):
+            raise refusal(row, "is infinite or too large; correct it")
+        if "e" not in plain[row].lower() and Decimal(plain[row]) != Decimal(values[row]):
+            raise refusal(row, "has too many digits to keep exactly; subtract an offset")
+    return values

@@ -1,0 +1,149 @@
+"""The steps from a path to a table."""
+
+import re
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import InputError
+from .columns import Columns
+from .delimited import read_delimited
+from .layout import find_table
+from .limits import LIMITS, check_limit
+from .model import ReadOptions, Table
+from .npy import read_npy
+from .numeric import MISSING, Cells, find_decimal, to_numbers
+from .wording import quoted
+
+_WHOLE_WITH_POINT = re.compile(r"(-?\d+)\.0+")
+
+
+def read_table(
+    source: str,
+    options: ReadOptions = ReadOptions(),  # noqa: B008 (frozen, so safe to share)
+    *,
+    by: str | None = None,
+    columns: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+) -> Table:
+    """Read delimited text, .xlsx or .npy from a path, or from standard input for "-".
+
+    `by` is the person column. Each item of `columns` and `exclude` is a column's name, or else
+    a comma-separated list of names, 1-based numbers and ranges such as 7-22 or 7-.
+    Every failure is an InputError of one line.
+    """
+    try:
+        return _read(source, options, by, columns, exclude)
+    except InputError as error:
+        message = f"{'standard input' if source == '-' else source}: {error}"
+        raise InputError(" ".join(message.splitlines())) from error
+
+
+def _read(
+    source: str, options: ReadOptions, by: str | None, wanted: Sequence[str], exclude: Sequence[str]
+) -> Table:
+    if options.decimal not in (None, ".", ","):
+        raise InputError(f"--decimal takes . or , and not {options.decimal!r}")
+    if (options.header or 0) < 0:
+        raise InputError("--header takes a line number, or 0 for no header")
+    notes: list[str] = []
+    data, suffix = _read_bytes(source), Path(source).suffix.lower()
+    header_line, mark, delimiter = options.header, options.decimal, None
+    if data.startswith(b"PK\3\4") or suffix == ".xlsx":
+        from .workbook import read_workbook  # only workbooks pay for importing calamine
+
+        rows = read_workbook(data, options, notes)
+    elif options.sheet is not None:
+        raise InputError("--sheet needs an .xlsx workbook")
+    elif data.startswith(b"\x93NUMPY") or suffix == ".npy":
+        rows, header_line, mark = read_npy(data), 0, "."
+    else:
+        rows, delimiter = read_delimited(data, options, notes)
+    header, lines, cells = find_table(rows, header_line, notes)
+
+    columns = Columns(header, notes)
+    person = None if by is None else _person_column(columns, by)
+    labels = None if person is None else _labels(cells[:, person], columns.names[person], lines)
+    chosen = _choose(columns, wanted, exclude, person)
+    if delimiter and not mark:
+        mark = find_decimal(cells, list(chosen), lines, delimiter)
+
+    features: dict[str, NDArray[np.float64]] = {}
+    for position, required in chosen.items():
+        name, column = columns.names[position], cells[:, position]
+        if (numbers := to_numbers(column, name, lines, mark)) is not None:
+            features[name] = numbers
+            continue
+        text = next((cell for cell in column if cell not in MISSING), None)
+        content = f"holds text such as {quoted(text)}" if text else "has no values"
+        if required:
+            raise InputError(f"column {quoted(name)} {content}; choose a column of numbers")
+        notes.append(f"Left out column {quoted(name)}, which {content}.")
+    if not features:
+        raise InputError("no column of numbers to read; check --delimiter, --header and --exclude")
+    values = np.column_stack(list(features.values()))
+    if _ends_in_summary(values):
+        notes.append(f"Kept line {lines[-1]}, but it equals the sum or mean of the lines above.")
+    return Table(tuple(features), values, np.array(lines, np.int64), labels, tuple(notes))
+
+
+def _read_bytes(source: str) -> bytes:
+    try:
+        if source == "-":
+            data = sys.stdin.buffer.read(LIMITS["bytes"] + 1) if sys.stdin else b""
+        else:
+            with Path(source).open("rb") as file:
+                data = file.read(LIMITS["bytes"] + 1)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot be read: {getattr(error, 'strerror', error)}") from error
+    check_limit("bytes", len(data))
+    if not data:
+        raise InputError("the input is empty")
+    return data
+
+
+def _person_column(columns: Columns, by: str) -> int:
+    (position, _), *others = columns.select([by])
+    if others:
+        raise InputError(f"--by takes one column, not {quoted(by)}")
+    return position
+
+
+def _labels(cells: Cells, name: str, lines: list[int]) -> tuple[str, ...]:
+    """Labels stay text, so 007 is not 7. Only 1.0 is 1, as programs write it either way."""
+    for line, cell in zip(lines, cells, strict=True):
+        if cell in MISSING:
+            raise InputError(
+                f"line {line}, column {quoted(name)}: --by needs a person, not {quoted(cell)}; "
+                "fill it in or delete the row"
+            )
+    return tuple(m[1] if (m := _WHOLE_WITH_POINT.fullmatch(cell)) else cell for cell in cells)
+
+
+def _choose(
+    columns: Columns, wanted: Sequence[str], exclude: Sequence[str], person: int | None
+) -> dict[int, bool]:
+    """Each feature's position, and whether it is an error if that column has no numbers."""
+    asked = columns.select(wanted) or [(i, False) for i in range(len(columns.names))]
+    for position, times in Counter(position for position, _ in asked).items():
+        if times > 1:
+            raise InputError(f"column {quoted(columns.names[position])} is chosen twice")
+    if person is not None and (person, True) in asked:
+        raise InputError(f"column {quoted(columns.names[person])} is both a feature and --by")
+    unwanted = {person, *(position for position, _ in columns.select(exclude))}
+    return {position: alone for position, alone in asked if position not in unwanted}
+
+
+def _ends_in_summary(values: NDArray[np.float64]) -> bool:
+    """Whether the last row looks like an unlabelled total. Chance can do that, so it stays."""
+    telling = values[:, (np.abs(values[-1]) > 0) & (values[:-1] != values[-1]).any(axis=0)]
+    if len(values) < 5 or not telling.size:
+        return False
+    with np.errstate(all="ignore"):
+        sums = np.nansum(telling[:-1], axis=0)
+        means = sums / np.isfinite(telling[:-1]).sum(axis=0)
+        return any(np.allclose(telling[-1], summary, 1e-4, 0) for summary in (sums, means))
