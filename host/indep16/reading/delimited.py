@@ -75,9 +75,10 @@ def _find_delimiter(lines: list[str], decimal: str | None) -> str:
     """
     sample = [line[:10_000] for line in islice(filter(str.strip, lines), 100)]
     sample = sample[len(sample) // 2 :]  # past any titles
-    for delimiter in "\t;| ," if decimal == "," else "\t;|, ":
+    comma_is_taken = decimal == "," and '"' not in "".join(sample)
+    for delimiter in "\t;| " if comma_is_taken else "\t;|, ":
         split = [next(csv.reader([line], delimiter=delimiter)) for line in sample]
         cut = sum(len(row) > 1 and any(is_number(c.strip()) for c in row) for row in split)
-        if 2 * cut >= len(sample) and (cut or not sample):
+        if 2 * cut >= len(sample):
             return delimiter
-    return "\t" if decimal == "," else ","
+    return "\t" if comma_is_taken else ","

@@ -98,7 +98,7 @@ def _find_header(top: Rows, numeric: list[int]) -> int:
     if _tally(top[first], numeric)[1] or first - 1 in top:
         raise InputError(
             f"line {first - (first - 1 in top)} is neither a full header nor a row of numbers; "
-            "give the header's line with --header (0 for none), or check --delimiter"
+            "give the header's line with --header (0 for none), or check --delimiter and --decimal"
         )
     return 0
 

@@ -15,7 +15,7 @@ from .wording import quoted
 Cells = NDArray[np.object_]
 
 VOID = {"", "#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#CALC!"}
-MISSING = VOID | {"NA", "na", "N/A", "n/a", "<NA>", "NaN", "nan", "NAN", "-nan", "?", "-"}
+MISSING = VOID | {"NA", "na", "N/A", "n/a", "<NA>", "NaN", "nan", "NAN", "-nan", "?"}
 MISSING |= {"null", "NULL", "None"}
 
 _GROUPING = {".": ",' \u00a0\u202f", ",": ".' \u00a0\u202f"}
@@ -40,21 +40,26 @@ def is_number(cell: str) -> bool:
 
 def find_decimal(cells: Cells, chosen: list[int], lines: list[int], delimiter: str) -> str:
     """The mark that cells such as 0,5 prove. Where there are only ones such as 1,234, stop."""
-    # Where semicolons separate cells, 1.234 is as likely to be a thousand as 1,234 is elsewhere.
-    doubtful = re.compile("[,.]" if delimiter == ";" else ",")
-    suspects = [column for column in chosen if doubtful.search("".join(cells[:, column]))]
+    suspects = [column for column in chosen if _is_doubtful(cells[:, column], delimiter)]
     if not suspects:
         return "."
     if mark := _proven_mark(cells[:, chosen]) or _proven_mark(cells):
         return mark
     for column in suspects:
         for line, cell in zip(lines, cells[:, column], strict=True):
-            if doubtful.search(cell) and is_number(cell):
+            if ("," in cell or "." in cell) and is_number(cell):
                 raise InputError(
                     f"line {line}, column {column + 1}: {quoted(cell)} may be a decimal or "
                     "thousands; give the decimal mark with --decimal . or --decimal ,"
                 )
     return "."
+
+
+def _is_doubtful(column: Cells, delimiter: str) -> bool:
+    """Between semicolons, or among whole numbers between tabs, even 1.234 may be a thousand."""
+    text = "".join(column)
+    foreign = delimiter == ";" or (delimiter == "\t" and any(map(str.isdecimal, column)))
+    return "," in text or (foreign and "." in text)
 
 
 def _proven_mark(cells: Cells) -> str | None:
@@ -65,7 +70,7 @@ def _proven_mark(cells: Cells) -> str | None:
 
 
 def to_numbers(
-    cells: Cells, name: str, lines: list[int], mark: str | None
+    cells: Cells, name: str, lines: list[int], mark: str | None, notes: list[str]
 ) -> NDArray[np.float64] | None:
     """One column's values, or None if it has no number. With no mark, commas are refused."""
 
@@ -91,6 +96,9 @@ def to_numbers(
                 raise refusal(row, f"is not a number like the others; {advice}")
             plain[row] = cell.translate(_TO_PYTHON[mark or "."])
         values[present] = plain[present].astype(np.float64)
+        thousands = "." if mark == "," else ","
+        if grouped := next((cell for cell in cells[present] if thousands in cell), None):
+            notes.append(f"Read {quoted(grouped)} in column {quoted(name)} as grouped thousands.")
 
     for row in np.flatnonzero(np.abs(values) >= 2**53).tolist():
         if np.isinf(values[row]):

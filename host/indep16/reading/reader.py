@@ -75,7 +75,7 @@ def _read(
     features: dict[str, NDArray[np.float64]] = {}
     for position, required in chosen.items():
         name, column = columns.names[position], cells[:, position]
-        if (numbers := to_numbers(column, name, lines, mark)) is not None:
+        if (numbers := to_numbers(column, name, lines, mark, notes)) is not None:
             features[name] = numbers
             continue
         text = next((cell for cell in column if cell not in MISSING), None)

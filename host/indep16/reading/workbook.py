@@ -3,12 +3,14 @@
 import io
 import re
 import zipfile
+from collections.abc import Sequence
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from ..errors import InputError
 from .limits import check_limit, check_shape
 from .model import ReadOptions, Rows
+from .numeric import is_number
 from .wording import listed, quoted
 
 _FILLED_CELL = re.compile(rb"""\sr=["']([A-Z]+)(\d+)["'][^<>/]*>""")
@@ -44,7 +46,9 @@ def _column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters[::-1]))
 
 
-def _read_sheet(book: CalamineWorkbook, wanted: str | None, notes: list[str]) -> list[list[object]]:
+def _read_sheet(
+    book: CalamineWorkbook, wanted: str | None, notes: list[str]
+) -> Sequence[Sequence[object]]:
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in sheets]
     if wanted is None:
@@ -57,11 +61,12 @@ def _read_sheet(book: CalamineWorkbook, wanted: str | None, notes: list[str]) ->
         raise InputError(f"no sheet {quoted(wanted)}; --sheet takes {listed(names, 20)}")
     for name in candidates:
         sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-        if sheet.height:
+        cells = sheet.to_python(skip_empty_area=False)
+        if any(is_number(str(cell).strip()) for row in cells for cell in row):  # not a cover sheet
             if wanted is None and (others := [quoted(other) for other in names if other != name]):
                 notes.append(f"Read sheet {quoted(name)}, not {listed(others)}; --sheet chooses.")
-            return [list(row) for row in sheet.to_python(skip_empty_area=False)]
-    raise InputError(f"the sheet is empty; --sheet takes {listed(names, 20)}")
+            return cells
+    raise InputError(f"no numbers on the sheet; --sheet takes {listed(names, 20)}")
 
 
 def _text(cell: object, mark: str) -> str:
