@@ -1,1 +1,23 @@
 """Tell from 16 paired samples whether two signals depend on each other."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from indep16.model import importer
+
+if TYPE_CHECKING:
+    from indep16.checking import CheckResult, check
+    from indep16.screening import Finding, ScreenResult, screen
+
+__all__ = ["CheckResult", "Finding", "ScreenResult", "check", "screen"]
+
+importer.install()
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use: NumPy and numba would make `indep16 --help` wait."""
+    if name not in __all__:
+        raise AttributeError(f"module 'indep16' has no attribute {name!r}")
+    home = "checking" if name in ("check", "CheckResult") else "screening"
+    globals()[name] = getattr(import_module(f"indep16.{home}"), name)
+    return globals()[name]

@@ -7,3 +7,7 @@ class InputError(ValueError):
 
 class BoardError(RuntimeError):
     """A board cannot be reached or used. The message names the cure."""
+
+
+class WrongAnswerError(BoardError):
+    """A board answered, but wrongly."""

@@ -1,0 +1,128 @@
+"""The server's commands that keep state: a screen, or a monitor."""
+
+import struct
+from array import array
+
+from micropython import const
+
+from . import wire
+from .judge import Judge
+from .monitor import Monitor
+from .screen import Screen
+
+if False:  # for mypy: a board has no `typing`
+    from collections.abc import Iterator
+
+    from .screen import Pair
+
+_QUIET_STEPS = const(16)  # a reply is due after this many steps, with or without p-values
+_ROOM = wire.LARGEST_REPLY - wire.HEADER
+
+
+class Jobs:
+    def __init__(self, request: bytearray, greeting: bytes) -> None:
+        self._request = request
+        self._screen: Screen | None = None
+        self._judge: Judge | None = None
+        self._commands = {
+            wire.HELLO: lambda: greeting,
+            wire.SCREEN_BEGIN: self._screen_begin,
+            wire.SCREEN_ADD: self._screen_add,
+            wire.SCREEN_STEP: self._screen_step,
+            wire.SCREEN_READ: self._screen_read,
+            wire.SCREEN_PAIR: self._screen_pair,
+            wire.SCREEN_FINDINGS: self._screen_findings,
+            wire.MONITOR_BEGIN: self._monitor_begin,
+            wire.MONITOR_STEP: self._monitor_step,
+        }
+
+    def run(self) -> bytes:
+        """Carry out the request, and return what follows the reply's header."""
+        if self._request[0] not in self._commands:
+            raise ValueError("unknown command")
+        return self._commands[self._request[0]]()
+
+    def _fields(self, layout: str) -> "tuple[int, ...]":
+        return struct.unpack_from(layout, self._request, wire.HEADER)
+
+    def _flag(self, flag: int) -> bool:
+        return bool(self._request[1] & flag)
+
+    def _forget(self) -> None:
+        """Drop the last job, so that the next has all the memory."""
+        if self._screen:
+            self._screen.wipe()
+        self._screen = self._judge = None
+        self._findings: Iterator[Pair] = iter(())
+
+    def _begun(self) -> Screen:
+        if not self._screen:
+            raise ValueError("no screen has begun")
+        return self._screen
+
+    def _screen_begin(self) -> bytes:
+        self._forget()
+        features, buffers, alpha, seed = self._fields(wire.SCREEN_SETTINGS)
+        self._screen = Screen(features, buffers, alpha, seed, self._flag(wire.ORDERED))
+        self._findings = self._screen.findings()
+        self._example, self._filled = array("H", range(features)), 0
+        return b""
+
+    def _screen_add(self) -> bytes:
+        screen = self._begun()
+        fields = self._fields("<38H")
+        for sample in fields[1 : 1 + fields[0]]:
+            self._example[self._filled] = sample
+            self._filled = (self._filled + 1) % screen.features
+            if not self._filled:
+                screen.add(self._example)
+        return b""
+
+    def _screen_step(self) -> bytes:
+        screen = self._begun()
+        for _ in range(_QUIET_STEPS):
+            more = screen.step()
+            if screen.tested or not more:
+                break
+        pvalues = bytes(screen.pvalues[: screen.tested])
+        return struct.pack(wire.STEP_RESULT, more, screen.withheld) + pvalues
+
+    def _screen_read(self) -> bytes:
+        screen = self._begun()
+        what, count, start = self._fields("<3I")
+        if what == wire.GROUPS:
+            items = [item for group in screen.groups() for item in [len(group)] + group]
+        else:
+            items = screen.keep() if what == wire.KEEP else screen.least_dependent(count)
+        return bytes(array("H", items[start : start + _ROOM // 2]))
+
+    def _screen_pair(self) -> bytes:
+        return struct.pack(wire.PAIR, *self._begun().pair(*self._fields("<2I")))
+
+    def _screen_findings(self) -> bytes:
+        self._begun()
+        page = b""
+        for pair in self._findings:
+            page += struct.pack(wire.PAIR, *pair)
+            if len(page) + struct.calcsize(wire.PAIR) > _ROOM:
+                break
+        return page
+
+    def _monitor_begin(self) -> bytes:
+        self._forget()
+        settings = self._fields(wire.MONITOR_SETTINGS)
+        self._judge = Judge(*settings[4:]) if self._flag(wire.REPLAY) else Monitor(*settings)  # type: ignore[arg-type]
+        return b""
+
+    def _monitor_step(self) -> bytes:
+        judge, samples = self._judge, b""
+        if isinstance(judge, Monitor):
+            judge.step()
+            samples = bytes(judge.x) + bytes(judge.y)
+        elif judge:
+            judge.add(array("H", self._request[16:48]), array("H", self._request[48:80]))
+        else:
+            raise ValueError("no monitor has begun")
+        sums = (judge.state, judge.buffers, judge.withheld, judge.monotone, judge.shape)
+        bounds = (judge.monotone_bound, judge.shape_bound, judge.clear_bound)
+        return struct.pack(wire.MONITOR_STATE, *(sums + bounds)) + samples

@@ -1,0 +1,155 @@
+"""Decides from a stream of buffers, as soon as the evidence allows: Wald's sequential test.
+
+A score with mean m has a log likelihood ratio of m * (sum - buffers * m / 2) against noise. Under
+independence the ratio is a martingale, so the error rates hold however often the caller looks.
+"""
+
+from micropython import const
+
+from . import channel, evidence, wide
+from .arguments import LARGEST_SEED, SampleGate, require_integer
+from .integers import log_ratio
+from .verdicts import CANNOT_TELL, CERTAIN, DEPENDENT, PERCENT
+
+if False:  # for mypy: a board has no `typing`
+    from array import array
+
+KEEP_SAMPLING = "keep sampling"
+NOT_AS_STRONG = "no monotone dependence as strong as the stated one"
+
+# A judge's state indexes both tuples.
+_SAMPLING, _FOUND, _CLEAR, _DRIFT, _UNDECIDED, _FAULTS = 0, 1, 2, 3, 4, 5
+VERDICTS = (KEEP_SAMPLING, DEPENDENT, NOT_AS_STRONG) + 6 * (CANNOT_TELL,)
+REASONS = (
+    "",
+    "",
+    "",
+    "both channels drift: sample more slowly",
+    "no decision within 160,000 samples",
+    "x is stuck",
+    "y is stuck",
+    "x is saturated",
+    "y is saturated",
+)
+
+# Scores and logarithms are in 256ths.
+_STRONGEST_MEAN = const(512)  # aiming at more would only make weaker relations slower to find
+_SHAPE_MEAN = const(384)
+_SHAPE_PATIENCE = const(600)  # how far the other shapes' evidence must fall before giving up
+_MOST_BUFFERS = const(10_000)
+_DRIFT_BUFFERS = const(8)
+_WEAK_DRIFT_BUFFERS = const(32)
+_FAULTY_BUFFERS = const(4)
+
+
+def _bound(odds: int, mean: int) -> int:
+    """How far a sum must pass its midline for the likelihood ratio to reach `odds` hundredths.
+
+    A normal sum overshoots any line by about 0.58 on average (Siegmund); half is taken off.
+    """
+    return 256 * log_ratio(odds, 100) // mean - 128
+
+
+class Judge:
+    """Takes buffers through `add` until the verdict is no longer KEEP_SAMPLING.
+
+    `false_alarm` and `miss` are in parts per billion. `weakest` is the smallest correlation that
+    must not be missed, in thousandths. `rails` are the two readings at or beyond which a sensor
+    is saturated. The buffer after a decision starts a new test.
+    """
+
+    def __init__(
+        self,
+        false_alarm: int = PERCENT,
+        miss: int = PERCENT,
+        weakest: int = 500,
+        seed: int = 0,
+        rails: "tuple[int, int] | None" = None,
+    ) -> None:
+        require_integer("false_alarm (parts per billion)", false_alarm, 1000, 20 * PERCENT)
+        require_integer("miss (parts per billion)", miss, 1000, 20 * PERCENT)
+        require_integer("weakest (thousandths)", weakest, 100, 999)
+        require_integer("seed", seed, 0, LARGEST_SEED)
+        self._memory = wide.new_memory(evidence.WORDS - wide.WORDS)
+        self._memory[wide.ORDERED] = 1
+        self._memory[channel.SEED] = seed
+        self._gate = SampleGate(16)
+        self._rails = rails
+
+        # The monotone score of normal pairs averages a little over 3.4 * atanh(correlation).
+        self._mean = min(_STRONGEST_MEAN, 870 * (weakest + weakest**3 // 3_000_000) // 1000)
+        # Each direction gets 45% of the false alarms, and other shapes the rest.
+        self.monotone_bound = _bound(CERTAIN * 10_000 // (45 * false_alarm), self._mean)
+        self.shape_bound = _bound(CERTAIN * 10_000 // (10 * false_alarm), _SHAPE_MEAN)
+        self.clear_bound = -_bound(CERTAIN * 100 // miss, self._mean)
+        self._faulty_runs = [0, 0]
+        self.restart()
+
+    def restart(self) -> None:
+        """Forget the evidence so far."""
+        evidence.reset(self._memory)
+        self._faulty_runs[0] = self._faulty_runs[1] = 0
+        self.state = _SAMPLING
+        self.buffers = self.withheld = 0
+        # Either of these reaching its bound means "dependent".
+        self.monotone = self.shape = 0
+
+    @property
+    def verdict(self) -> str:
+        return VERDICTS[self.state]
+
+    @property
+    def reason(self) -> str:
+        return REASONS[self.state]
+
+    def add(self, x: "array[int]", y: "array[int]") -> str:
+        """Take the next 16 samples of each channel, and return the verdict so far."""
+        memory = self._memory
+        x_flip, y_flip = self._gate.sign_flip(x), self._gate.sign_flip(y)
+        if self.state != _SAMPLING:
+            self.restart()
+        memory[channel.X_FLIP], memory[channel.Y_FLIP] = x_flip, y_flip
+        channel.prepare(memory, x, y, wide.CLASSIFIER)
+        channel.measure_drift(memory)
+        memory[channel.NUMBER] = (memory[channel.NUMBER] + 1) & LARGEST_SEED
+        self.buffers += 1
+        if self._sound(0, x) & self._sound(1, y):
+            evidence.add(memory, channel.X_RECORD, channel.Y_RECORD)
+            self.state = self._decide()
+        if self.state == _SAMPLING and self.buffers == _MOST_BUFFERS:
+            self.state = _UNDECIDED
+        return VERDICTS[self.state]
+
+    def _sound(self, side: int, samples: "array[int]") -> bool:
+        """Whether this channel's buffer can count. Several in a row that cannot end the test."""
+        clipped = 0
+        if self._rails:
+            for sample in samples:
+                clipped += not self._rails[0] < sample < self._rails[1]
+        record = channel.X_RECORD + side * channel.RECORD_WORDS
+        sound = clipped < 8 and self._memory[record + channel.RECORD_CLASS] >= 0
+        self._faulty_runs[side] = 0 if sound else self._faulty_runs[side] + 1
+        if self._faulty_runs[side] == _FAULTY_BUFFERS and self.state == _SAMPLING:
+            self.state = _FAULTS + side + (2 if clipped >= 8 else 0)
+        return sound
+
+    def _decide(self) -> int:
+        memory = self._memory
+        counted, seen = memory[evidence.COUNTED], memory[evidence.ALL]
+        self.withheld = seen - counted
+        direction = memory[evidence.COUNTED + evidence.DIRECTION]
+        monotone = (direction if direction > 0 else -direction) - counted * self._mean // 2
+        shape = memory[evidence.COUNTED + evidence.SHAPE] - counted * _SHAPE_MEAN // 2
+
+        # Drift may have raised the scores or lowered them, so it counts against either decision.
+        doubt = evidence.explained(memory)
+        self.monotone, self.shape = monotone - counted * doubt, shape - counted * doubt
+        if self.monotone >= self.monotone_bound or self.shape >= self.shape_bound:
+            return _FOUND
+        if monotone + counted * doubt <= self.clear_bound and shape <= -_SHAPE_PATIENCE:
+            return _CLEAR
+        if seen >= _DRIFT_BUFFERS and self.withheld >= counted:
+            return _DRIFT
+        if seen >= _WEAK_DRIFT_BUFFERS and 4 * doubt >= self._mean:
+            return _DRIFT
+        return _SAMPLING

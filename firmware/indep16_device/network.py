@@ -1,0 +1,32 @@
+"""Loads the network file, which is an image of the words that the kernels read."""
+
+import struct
+from array import array
+from binascii import crc32
+
+import micropython
+
+FILE = __file__.rsplit("network.", 1)[0] + "wide.net"
+_HEADER = "<4sIII"  # magic, format, the image's words, the image's CRC-32
+_MAGIC, _FORMAT = b"i16n", 1
+
+
+@micropython.viper
+def clear(word: ptr32, start: int, end: int):
+    for i in range(start, end):
+        word[i] = 0
+
+
+def zeros(words: int) -> "array[int]":
+    memory = array("i", range(words))  # the one way to size an array without a second copy
+    clear(memory, 0, words)
+    return memory
+
+
+def load(memory: "array[int]", start: int, end: int) -> None:
+    image = memoryview(memory)[start:end]
+    with open(FILE, "rb") as file:
+        header = file.read(struct.calcsize(_HEADER))
+        file.readinto(image)
+    if header != struct.pack(_HEADER, _MAGIC, _FORMAT, end - start, crc32(image)):
+        raise ValueError(FILE + " is damaged or from another release: run `indep16 flash`")

@@ -1,0 +1,85 @@
+"""A screen's two passes over its pairs: test them all, then retest the suspects for findings."""
+
+from array import array
+
+import micropython
+from micropython import const
+
+from .discoveries import record
+from .evidence import RAW_PVALUE, rank_correlation, weigh
+from .graph import mark, next_marked
+
+NEAR_DUPLICATE = const(950)  # a rank correlation, in thousandths
+
+# The words of a job.
+_FEATURES = const(0)
+_BUFFERS = const(1)
+_LEVEL_OF_TEST = const(2)
+_RECORDS = const(3)  # where they start: all of one feature's buffers, then the next feature's
+WITHHELD = const(4)
+
+# Viper folds only a module's own constants, so these repeat others'. A test compares them.
+_RECORD_WORDS = const(13)
+_SUSPECT = const(0)
+_FINDING = const(1)
+
+
+def new_job(features: int, buffers: int, alpha: int, records: int) -> "array[int]":
+    return array("i", [features, buffers, alpha, records, 0])
+
+
+@micropython.viper
+def test(
+    memory: object,
+    job: ptr32,
+    bits: object,
+    histogram: object,
+    pvalues: ptr32,
+    first: int,
+    second: int,
+    count: int,
+):
+    """Test `first` against `count` features from `second` on, and mark the suspects."""
+    word = ptr32(memory)
+    raw_at = int(RAW_PVALUE)
+    buffers = job[_BUFFERS]
+    alpha = job[_LEVEL_OF_TEST]
+    span = _RECORD_WORDS * buffers
+    anchor = job[_RECORDS] + span * first
+    for i in range(count):
+        pvalue = int(weigh(memory, anchor, job[_RECORDS] + span * (second + i), buffers))
+        raw = word[raw_at]
+        pvalues[i] = raw if buffers == 1 else pvalue
+        if pvalue <= alpha:
+            record(histogram, pvalue)
+        elif raw <= alpha:
+            job[WITHHELD] += 1
+        else:
+            continue
+        mark(bits, job[_FEATURES], _SUSPECT, first, second + i)
+
+
+@micropython.viper
+def confirm(
+    memory: object, job: ptr32, bits: object, cutoff: int, first: int, second: int, count: int
+) -> int:
+    """Retest up to `count` of `first`'s suspects from `second` on; return where to go on."""
+    word = ptr32(memory)
+    size = job[_FEATURES]
+    buffers = job[_BUFFERS]
+    span = _RECORD_WORDS * buffers
+    anchor = job[_RECORDS] + span * first
+    for _ in range(count):
+        second = int(next_marked(bits, size, _SUSPECT, first, second))
+        if second == size:
+            break
+        other = job[_RECORDS] + span * second
+        found = int(weigh(memory, anchor, other, buffers)) <= cutoff
+        if not found and word[int(RAW_PVALUE)] <= cutoff:
+            # Drift does not excuse a copy: the user must hear of it either way.
+            correlation = int(rank_correlation(memory, anchor, other, buffers))
+            found = correlation >= NEAR_DUPLICATE or correlation <= -NEAR_DUPLICATE
+        if found:
+            mark(bits, size, _FINDING, first, second)
+        second += 1
+    return second

@@ -1,0 +1,104 @@
+"""The serial protocol's frames, for board and host alike. docs/protocol.md has the layouts.
+
+A frame is a body and its CRC-24, XORed with a key; then the key; then END. The key is chosen so
+that neither END nor Ctrl-C appears inside, which costs one byte whatever the data.
+"""
+
+from array import array
+
+import micropython
+from micropython import const
+
+PROTOCOL = const(1)
+END = const(0x7E)
+TRAILER = const(5)
+HEADER = const(4)  # the command, its flags and a 16-bit sequence number
+REQUEST = const(80)  # every request has this body, so that one blocking read takes it
+LARGEST_REPLY = const(120)  # 123 masked bytes rule out 246 keys at most, and END and Ctrl-C two
+
+HELLO = const(1)
+CHECK = const(2)
+SCREEN_BEGIN = const(3)
+SCREEN_ADD = const(4)
+SCREEN_STEP = const(5)
+SCREEN_READ = const(6)
+SCREEN_PAIR = const(7)
+SCREEN_FINDINGS = const(8)
+MONITOR_BEGIN = const(9)
+MONITOR_STEP = const(10)
+REFUSED = const(255)  # in a reply, with the reason as text
+
+# Flags.
+PAPER = const(1)
+WIDE = const(2)
+ORDERED = const(4)
+X_SIGNED = const(8)
+Y_SIGNED = const(16)
+REPLAY = const(32)
+
+# What follows the header, for `struct`.
+GREETING = "<BBBxI"  # protocol, window, self-test passed, network digest; then the board's name
+SCREEN_SETTINGS = "<4I"  # features, buffers, alpha, seed
+STEP_RESULT = "<II"  # more to do, pairs withheld so far; then p-values
+PAIR = "<HHIIhBH"  # the fields of screen.Pair
+MONITOR_SETTINGS = "<8I"  # x pin, y pin, rate, seconds, false alarm, miss, weakest, seed
+MONITOR_STATE = "<8i"  # state, buffers, withheld, two sums, three bounds; then x and y
+
+# What SCREEN_READ can list.
+KEEP = const(0)
+LEAST_DEPENDENT = const(1)
+GROUPS = const(2)
+
+_CTRL_C = const(3)
+_CRC_START = const(0xB704CE)  # CRC-24 as in OpenPGP, since a CRC-32 would allocate
+_CRC_POLYNOMIAL = const(0x1864CFB)
+
+
+def crc_table() -> "array[int]":
+    table = array("i", range(256))
+    for byte in range(256):
+        crc = byte << 16
+        for _ in range(8):
+            crc = (crc << 1) ^ (_CRC_POLYNOMIAL if crc >> 23 else 0)
+        table[byte] = crc
+    return table
+
+
+@micropython.viper
+def seal(frame: ptr8, size: int, table: ptr32) -> int:
+    """Turn a body of `size` bytes into a frame, in place, and return the frame's size."""
+    crc = _CRC_START
+    for i in range(size):
+        crc = ((crc & 0xFFFF) << 8) ^ table[(crc >> 16) ^ frame[i]]
+    frame[size] = crc >> 16
+    frame[size + 1] = crc >> 8
+    frame[size + 2] = crc
+    frame[size + 3] = 0  # masked, this byte is the key itself
+
+    key = 0
+    i = size + 4
+    while i:
+        i -= 1
+        masked = frame[i] ^ key
+        if masked == END or masked == _CTRL_C:
+            key += 1
+            i = size + 4
+    if key:
+        for i in range(size + 4):
+            frame[i] ^= key
+    frame[size + 4] = END
+    return size + TRAILER
+
+
+@micropython.viper
+def unseal(frame: ptr8, size: int, table: ptr32) -> int:
+    """Turn a frame of `size` bytes, END included, back into its body. Return 0 if it is damaged."""
+    if size < HEADER + TRAILER or frame[size - 1] != END:
+        return 0
+    key = frame[size - 2]
+    crc = _CRC_START
+    for i in range(size - 2):
+        byte = frame[i] ^ key
+        frame[i] = byte
+        crc = ((crc & 0xFFFF) << 8) ^ table[(crc >> 16) ^ byte]
+    return 0 if crc else size - TRAILER  # a body followed by its own CRC has a CRC of 0

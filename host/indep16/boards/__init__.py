@@ -1,0 +1,1 @@
+"""Reaching a board, real or not, and putting the firmware on it."""

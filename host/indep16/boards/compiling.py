@@ -1,0 +1,60 @@
+"""Compiles the firmware for one processor."""
+
+import subprocess
+import tempfile
+from pathlib import Path
+
+import mpy_cross
+
+from indep16.errors import BoardError
+from indep16.model.importer import FIRMWARE, PACKAGE
+
+FOLDER = f"lib/{PACKAGE}"
+# By the number in `sys.implementation._mpy`. Code for the smallest Cortex-M runs on them all.
+ARCHITECTURES = {
+    **dict.fromkeys(range(4, 9), "armv6m"),
+    9: "xtensa",
+    10: "xtensawin",
+    11: "rv32imc",
+}
+_FORMAT = (6, 3)
+
+
+def architecture_of(mpy: int) -> str:
+    """The `-march` for a board's `sys.implementation._mpy`, or an error that says what is missing."""
+    version, number = (mpy & 255, mpy >> 8 & 3), mpy >> 10 & 15
+    if mpy and version[0] == _FORMAT[0] and number == 0:
+        raise BoardError(
+            "this board's MicroPython cannot load native code, which the firmware is: "
+            "install a build with the native emitter"
+        )
+    if version < _FORMAT:
+        raise BoardError("this board's MicroPython is older than 1.23: install 1.23 or later")
+    if version > _FORMAT:
+        raise BoardError(
+            f"this board's MicroPython loads .mpy format {version[0]}.{version[1]}, not 6.3: "
+            "upgrade indep16, or install MicroPython 1.29"
+        )
+    if number not in ARCHITECTURES:
+        raise BoardError("this board's processor is not a 32-bit Cortex-M, Xtensa or RISC-V")
+    return ARCHITECTURES[number]
+
+
+def compile_module(source: Path, architecture: str) -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        target = Path(folder, "module.mpy")
+        arguments = [f"-march={architecture}", "-s", source.name, "-o", str(target), str(source)]
+        process = mpy_cross.run(*arguments, stderr=subprocess.PIPE, text=True)
+        complaint = process.communicate()[1]
+        if process.returncode:
+            raise BoardError(f"mpy-cross failed: {' '.join(complaint.split())}")
+        return target.read_bytes()
+
+
+def build(architecture: str, source: Path = FIRMWARE) -> dict[str, bytes]:
+    """The firmware's files, by their paths on the board."""
+    files = {f"{FOLDER}/wide.net": (source / "wide.net").read_bytes()}
+    for module in sorted(source.glob("*.py")):
+        if module.stem != "thumb" or architecture == "armv6m":
+            files[f"{FOLDER}/{module.stem}.mpy"] = compile_module(module, architecture)
+    return files

@@ -1,0 +1,109 @@
+"""Installs the firmware through mpremote, touching none of the user's files."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from indep16.boards import compiling, repl
+from indep16.boards.autostart import MARK, Autostart
+from indep16.boards.board import serving
+from indep16.boards.ports import Connection, locate, open_port, patience_for
+from indep16.errors import BoardError
+
+_COPY_SECONDS = 600
+_PROBE = f"""
+import json, os, sys
+def names(folder):
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []
+mark = {MARK.encode()!r}
+starters = [name for name in ("main.py", "boot.py") if name in names("")]
+ours = [name for name in starters if open(name, "rb").read(len(mark)) == mark]
+shadows = [name for name in names("") if name.split(".")[0] == "{compiling.PACKAGE}"]
+shadows += ["{compiling.FOLDER}/" + n for n in names("{compiling.FOLDER}") if n.endswith(".py")]
+print(json.dumps([getattr(sys.implementation, "_mpy", 0), starters, ours, shadows]))
+"""
+
+
+@dataclass(frozen=True)
+class Flashed:
+    board: str
+    description: str
+    architecture: str
+    files: int
+    bytes: int
+    starter: str | None  # the file that starts the monitor at power-up
+
+
+def _probe(url: str) -> tuple[int, list[str], list[str], list[str]]:
+    patience = patience_for(url)
+    deadline = time.monotonic() + patience.give_up
+    with open_port(url) as port:
+        while time.monotonic() < deadline:
+            with suppress(TimeoutError, ValueError):
+                output, _ = repl.run(port, _PROBE, patience.resend, patience.give_up)
+                return tuple(json.loads(output))
+    raise BoardError(
+        f"{url} does not answer as MicroPython does: install MicroPython 1.23 or later on it, "
+        "or for a blank Pico use `indep16 image`"
+    )
+
+
+def _copy(url: str, files: Mapping[str, bytes]) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        for name, content in files.items():
+            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(folder, name).write_bytes(content)
+        # The library goes first, so that a starter never runs without it.
+        sources = sorted({name.split("/")[0] for name in files}, key=lambda name: name != "lib")
+        command = [sys.executable, "-m", "mpremote", "connect", f"port:{url}"]
+        try:
+            subprocess.run(
+                [*command, "cp", "-r", "-f", *sources, ":"],
+                cwd=folder,
+                check=True,
+                capture_output=True,
+                text=True,
+                timeout=_COPY_SECONDS,
+            )
+        except subprocess.SubprocessError as error:
+            words = str(getattr(error, "stderr", None) or error).strip().splitlines()[-1]
+            raise BoardError(f"copying stopped ({words}): run `indep16 flash` again") from error
+
+
+def _free_starter(present: list[str], ours: list[str]) -> str:
+    for name in [*ours, "main.py", "boot.py"]:
+        if name in ours or name not in present:
+            return name
+    raise BoardError(
+        "main.py and boot.py are both yours, so nothing was written: flash without --autostart, "
+        "and add `from indep16_device import Monitor; Monitor(26, 27).start()` to one of them"
+    )
+
+
+def flash(board: str, autostart: Autostart | None = None) -> Flashed:
+    with locate(board, blank=True) as (url, label):
+        try:
+            mpy, present, ours, shadows = _probe(url)
+        except OSError as error:
+            raise BoardError(f"{label} was unplugged: run `indep16 flash` again") from error
+        architecture = compiling.architecture_of(mpy)
+        if shadows:
+            raise BoardError(f"your {shadows[0]} on the board would hide the firmware: rename it")
+        files, starter = compiling.build(architecture), None
+        if autostart:
+            starter = _free_starter(present, ours)
+            files[starter] = autostart.program(starter)
+        _copy(url, files)
+        with open_port(url) as port, serving(Connection(port, label, patience_for(url))) as running:
+            description = running.link.greeting.board
+    size = sum(map(len, files.values()))
+    return Flashed(label, description, architecture, len(files), size, starter)

@@ -1,0 +1,1 @@
+"""Training, benchmarks and build helpers. The product imports nothing from here."""
