@@ -56,10 +56,10 @@ WORDS = const(EVIDENCE_TABLES + 280)
 
 _CRITERIA = const(16 | 4 << 8 | 2 << 16)
 _CORRECTOR = const(24 | 8 << 8 | 1 << 16)
-# Limits on the product of two autocorrelations, with 24 fraction bits.
+# Limits on products of autocorrelations, with 24 fraction bits.
 _SMOOTH = const(12 * (1 << 24) // 100)
 _ALTERNATING = const(25 * (1 << 24) // 100)
-_PERIODIC = const(35 * (1 << 24) // 100)
+_RHYTHMIC = const(25 * (1 << 24) // 100)
 _CLEAR = const(0)
 _FOUND = const(1)
 _CONSTANT = const(2)
@@ -175,10 +175,17 @@ def compare(cursor: ptr32, first: int, second: int) -> int:
 @micropython.viper
 def drifting(word: ptr32, first: int, second: int) -> int:
     """Whether both records are so serially correlated that unrelated signals could seem tied."""
-    lag1 = word[first + _RECORD_LAG1] * word[second + _RECORD_LAG1]
-    lag2 = word[first + _RECORD_LAG2] * word[second + _RECORD_LAG2]
-    limit = _SMOOTH if word[first + _RECORD_LAG1] > 0 else _ALTERNATING
-    return int(lag1 > limit or lag2 > _PERIODIC)
+    lag1 = word[first + _RECORD_LAG1]
+    if lag1 * word[second + _RECORD_LAG1] > (_SMOOTH if lag1 > 0 else _ALTERNATING):
+        return 1
+    # Whatever its pitch, a tone has one of the two lags far from a shuffled channel's -1/16.
+    for _ in range(2):
+        lag1 = word[first + _RECORD_LAG1] + 256
+        lag2 = word[first + _RECORD_LAG2] + 256
+        if lag1 * lag1 + lag2 * lag2 <= _RHYTHMIC:
+            return 0
+        first = second
+    return 1
 
 
 @micropython.viper

@@ -79,7 +79,9 @@ def main() -> None:
     cases = {name: list(make()) for name, make in makers.items()}
     powers = {name: np.array([_power(t, cases[name], rng) for t in TESTS]) for name in cases}
     shuffled = [
-        (name, x[:500], rng.permuted(y[:500], axis=1)) for suite in cases.values() for name, x, y in suite
+        (name, x[:500], rng.permuted(y[:500], axis=1))
+        for suite in cases.values()
+        for name, x, y in suite
     ]
 
     rows: list[list[object]] = [
@@ -104,7 +106,9 @@ def main() -> None:
         rows = []
         for name, power in powers.items():
             best = TESTS[1 + power[1:].mean(axis=1).argmax()]
-            needs = [_samples_to_match(t, makers[name], power[0].mean(), rng) for t in ("Pearson", best)]
+            needs = [
+                _samples_to_match(t, makers[name], power[0].mean(), rng) for t in ("Pearson", best)
+            ]
             rows.append([name, needs[0], f"{needs[1]} ({best})"])
         print(table(["Samples to match wide's 16", "Pearson", "The best peer"], rows))
 

@@ -100,7 +100,9 @@ class Training:
             "Repeatability is the share of codes that recur, and contradiction the share of those "
             f"seen with both labels. Of the depths that contradict under {_MOST_CONTRADICTED:.2%} "
             f"of buffers, the integer network is most powerful at **{depth} bits**.",
-            table(["Bits", "Repeatability", "Contradiction", "Buffers contradicted", "Power"], rows),
+            table(
+                ["Bits", "Repeatability", "Contradiction", "Buffers contradicted", "Power"], rows
+            ),
         ]
         return image
 

@@ -63,7 +63,9 @@ class Board:
         """Carry out one step of a job that the board holds."""
         (reply,) = self.link.exchange(request(command, flags, payload), seconds)
         if reply[0] == wire.REFUSED:
-            raise BoardError(f"{self.label} refused: {reply[wire.HEADER :].decode(errors='replace')}")
+            raise BoardError(
+                f"{self.label} refused: {reply[wire.HEADER :].decode(errors='replace')}"
+            )
         return bytes(reply[wire.HEADER :])
 
     def retrying(self, job: Callable[[], Result]) -> Result:

@@ -69,7 +69,15 @@ def combine(base: bytes, files: Mapping[str, bytes]) -> bytes:
     pages |= {_FLASH_END - size + at: disk[at : at + _PAGE] for at in range(0, size, _PAGE)}
     return b"".join(
         _BLOCK.pack(
-            *_MAGICS, _HAS_FAMILY, address, _PAGE, n, len(pages), _RP2040, pages[address], _END_MAGIC
+            *_MAGICS,
+            _HAS_FAMILY,
+            address,
+            _PAGE,
+            n,
+            len(pages),
+            _RP2040,
+            pages[address],
+            _END_MAGIC,
         )
         for n, address in enumerate(sorted(pages))
     )

@@ -119,7 +119,8 @@ def evaluate(image: Image, x: NDArray[Any], y: NDArray[Any], seed: int, first: i
     tail = image["monotone_pvalues"][disorder.clip(max=31)]
     pvalue = np.where(monotone, tail, image["level_pvalues"][level]) / 1e9
 
-    drift = np.maximum(a.lag1 * b.lag1 - np.where(a.lag1 > 0, 0.12, 0.25), a.lag2 * b.lag2 - 0.35)
+    rhythm = np.minimum(*((c.lag1 + 1 / 16) ** 2 + (c.lag2 + 1 / 16) ** 2 for c in (a, b)))
+    drift = np.maximum(a.lag1 * b.lag1 - np.where(a.lag1 > 0, 0.12, 0.25), rhythm - 0.25)
     constant = a.constant | b.constant
     score = np.where(constant, 0, np.where(monotone, 65535, score))
     return Answer(score, np.where(constant, 1, pvalue), constant, drift)

@@ -1,0 +1,126 @@
+"""The half of the benchmark that is sent to the board as text, and runs under MicroPython."""
+
+import gc
+import json
+import math
+import sys
+import time
+from array import array
+
+import machine
+
+if False:  # for mypy: a board has no `typing`
+    from typing import Any
+
+REPEATS = 4
+
+
+def float_path(pairs: "list[tuple[float, float]]") -> float:
+    pairs = sorted(pairs)
+    steps = [(b[0] - a[0], b[1] - a[1]) for a, b in zip(pairs, pairs[1:])]
+    slopes = [abs(dy / dx) for dx, dy in steps if dx]
+    ys = [y for _, y in pairs]
+    return (
+        (pairs[-1][0] - pairs[0][0]) / (max(ys) - min(ys)) * sum(slopes) * 15 / len(slopes) / 1024
+    )
+
+
+def float_paper(x: "array[int]", y: "array[int]") -> "tuple[float, float, float]":
+    """The baseline: the paper's functionals as plain MicroPython would have them."""
+    mean_x, mean_y = sum(x) / 16, sum(y) / 16
+    a, b = [v - mean_x for v in x], [v - mean_y for v in y]
+    spread = math.sqrt(sum(v * v for v in a) * sum(v * v for v in b))
+    r = sum(u * v for u, v in zip(a, b)) / spread
+    return r, float_path(list(zip(a, b))), float_path(list(zip(b, a)))
+
+
+def cycles(work: "Any", x: "Any", y: "Any", repeats: int = REPEATS) -> float:
+    frequency: Any = machine.freq()
+    megahertz = (frequency[0] if isinstance(frequency, tuple) else frequency) / 1e6
+    gc.collect()
+    # Only the RP2's clock is known to run on with interrupts off.
+    state = machine.disable_irq() if sys.platform == "rp2" else None
+    try:
+        start = time.ticks_us()
+        for _ in range(repeats):
+            work(x, y)
+        elapsed = time.ticks_diff(time.ticks_us(), start)
+    finally:
+        if state is not None:
+            machine.enable_irq(state)
+    return float(elapsed * megahertz / repeats)
+
+
+def heap(work: "Any", x: "Any", y: "Any") -> int:
+    gc.collect()
+    before = gc.mem_alloc()
+    work(x, y)
+    return gc.mem_alloc() - before
+
+
+def profile(work: "Any", read: "Any", buffers: "Any") -> "dict[str, Any]":
+    """Time `work` on each buffer in turn, copied into one pair of arrays as a sampler would."""
+    idle = cycles(lambda x, y: None, 0, 0, 64)
+    x, y = array("H", range(16)), array("H", range(16))
+    result: dict[str, Any] = {"cycles": [], "heap": [], "answers": []}
+    for number, buffer in enumerate(buffers):
+        x[:], y[:] = array("H", buffer[:16]), array("H", buffer[16:])
+        result["heap"].append(heap(work, x, y))
+        result["cycles"].append(cycles(work, x, y) - idle)
+        result["answers"].append(read(number, x, y))
+    others = array("H", x), array("H", y)
+    result["new_arrays"] = (cycles(work, *others, repeats=1) + cycles(work, x, y, 1)) / 2 - idle
+    return result
+
+
+def networks(buffers: "Any") -> "dict[str, Any]":
+    from indep16_device import Checker
+
+    paper, wide = Checker("paper"), Checker("wide")
+
+    def read_paper(number: int, x: "Any", y: "Any") -> "Any":
+        paper.check(x, y)
+        return paper.r, paper.r0, paper.r1
+
+    def read_wide(number: int, x: "Any", y: "Any") -> int:
+        wide.number = number
+        wide.check(x, y)
+        return wide.pvalue
+
+    return {
+        "paper": profile(paper.check, read_paper, buffers),
+        "wide": profile(wide.check, read_wide, buffers),
+    }
+
+
+def screen(examples: "Any") -> "dict[str, Any]":
+    from indep16_device import Screen
+
+    table = Screen(len(examples[0]))
+    for example in examples:
+        table.add(array("H", example))
+    pairs = table.features * (table.features - 1) // 2
+    return {"cycles": cycles(lambda x, y: table.run(), 0, 0, 1) / pairs, "keep": table.keep()}
+
+
+def main(buffers: "Any", examples: "Any") -> None:
+    gc.collect()
+    used, start = gc.mem_alloc(), time.ticks_us()
+    from indep16_device import channel, paper, wide
+
+    elapsed = time.ticks_diff(time.ticks_us(), start)
+    gc.collect()
+    figures: dict[str, Any] = {"import_us": elapsed, "import_bytes": gc.mem_alloc() - used}
+    figures["mpy"] = sys.implementation._mpy
+    figures["float"] = profile(float_paper, lambda _, x, y: float_paper(x, y), buffers[:4])
+    figures["installed"] = networks(buffers)
+    figures["screen"] = screen(examples)
+
+    from indep16_device import portable
+
+    for module in (channel, paper, wide):
+        for name in ("sort_samples", "product", "table_sum"):
+            if hasattr(module, name):
+                setattr(module, name, getattr(portable, name))
+    figures["portable"] = networks(buffers)
+    print(json.dumps(figures))

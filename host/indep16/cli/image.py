@@ -1,0 +1,22 @@
+"""`indep16 image`."""
+
+from argparse import Namespace
+
+from indep16.boards import compiling, emulator, uf2
+from indep16.boards.autostart import Autostart
+from indep16.cli.output import say
+
+_LARGEST_BASE = 8 << 20  # no Pico image is near it; a longer file fails as not a Pico's
+
+
+def run(options: Namespace) -> int:
+    files = compiling.build("armv6m")
+    if options.autostart:
+        files["main.py"] = Autostart(options.pins, options.rate, options.led).program("main.py")
+    with (options.base or emulator.base_image()).open("rb") as base:
+        options.output.write_bytes(uf2.combine(base.read(_LARGEST_BASE), files))
+    say(
+        f"Wrote {options.output}. Hold BOOTSEL, plug in the Pico, and copy the file to its drive.",
+        "It replaces every file on the board: to keep them, use `indep16 flash` instead.",
+    )
+    return 0

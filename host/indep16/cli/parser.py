@@ -1,0 +1,192 @@
+"""Every command's options. Nothing slow is imported here, so that `--help` is quick."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
+from pathlib import Path
+from typing import NoReturn, TypeVar
+
+Number = TypeVar("Number", int, float)
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see --help)\n")
+
+
+def _within(kind: type[Number], low: float, high: float) -> Callable[[str], Number]:
+    def parse(text: str) -> Number:
+        try:
+            if low <= kind(text) <= high:
+                return kind(text)
+        except ValueError:
+            pass
+        what = "a whole number" if kind is int else "a number"
+        raise ArgumentTypeError(f"{text!r} is not {what} from {low:.10g} to {high:.10g}")
+
+    return parse
+
+
+def _pins(text: str) -> tuple[int, ...]:
+    pins = tuple(map(_within(int, 0, 255), text.split(",")))
+    if len(pins) != 2 or pins[0] == pins[1]:
+        raise ArgumentTypeError("give two different pin numbers, such as 26,27")
+    return pins
+
+
+def _board(parser: ArgumentParser, default: str | None = "virtual") -> None:
+    parser.add_argument(
+        "--board",
+        default=default,
+        help="virtual, pico-sim, auto, or a serial port or pyserial URL "
+        f"(default: {default or 'auto, or virtual for a FILE'})",
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def _seed(parser: ArgumentParser) -> None:
+    parser.add_argument("--seed", type=_within(int, 0, 2**30 - 1), default=0, help="default: 0")
+
+
+def _level(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--alpha", type=_within(float, 1e-9, 0.5), default=0.05, help="false alarms (default: 0.05)"
+    )
+    _seed(parser)
+
+
+def _file(parser: ArgumentParser, *, people: bool = True, columns: bool = True) -> None:
+    group = parser.add_argument_group("reading the file")
+    if people:
+        group.add_argument("--by", metavar="COLUMN", help="treat each person in this column apart")
+    for option in ("--columns", "--exclude") if columns else ():
+        group.add_argument(
+            option, nargs="+", action="extend", default=[], metavar="A,B", help="names, or 7-22"
+        )
+    group.add_argument("--delimiter", help="one character, tab or space")
+    group.add_argument("--decimal", choices=[".", ","], metavar="MARK", help=". or ,")
+    group.add_argument("--header", type=int, metavar="LINE", help="the names' line; 0 for none")
+    group.add_argument("--sheet", help="of a workbook")
+    group.add_argument("--encoding", default="utf-8-sig", help="default: UTF-8")
+
+
+def _table_test(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="CSV, TSV, .data, .xlsx, .npy, or - for stdin")
+    _board(parser)
+    _level(parser)
+    parser.add_argument("--unordered", action="store_true", help="the rows are not in time order")
+    parser.add_argument(
+        "--csv", nargs="?", const=Path("-"), type=Path, metavar="OUT", help="print CSV, or save it"
+    )
+
+
+def _report(parser: ArgumentParser) -> None:
+    parser.add_argument("--report", type=Path, metavar="OUT.html", help="write a page with plots")
+
+
+def _sensors(parser: ArgumentParser, rate: Callable[[str], float]) -> None:
+    parser.add_argument("--pins", type=_pins, default=(26, 27), help="ADC pins (default: 26,27)")
+    parser.add_argument("--rate", type=rate, default=100, help="samples a second (default: 100)")
+
+
+def _autostart(parser: ArgumentParser) -> None:
+    parser.add_argument("--autostart", action="store_true", help="run a monitor from power-up")
+    _sensors(parser, _within(int, 1, 500))
+    parser.add_argument("--led", default="LED", help="the pin that shows 'dependent'")
+
+
+def _check(parser: ArgumentParser) -> None:
+    _table_test(parser)
+    for axis in "xy":
+        parser.add_argument(f"--{axis}", required=True, metavar="COLUMN")
+    parser.add_argument(
+        "--resolution",
+        nargs="+",
+        type=_within(float, 1e-300, 1e300),
+        metavar="STEP",
+        help="the sensor's step, or x's and y's: marks verdicts that half a step can flip",
+    )
+    _file(parser, columns=False)
+
+
+def _screen(parser: ArgumentParser) -> None:
+    _table_test(parser)
+    parser.add_argument(
+        "--keep", type=_within(int, 1, 5000), metavar="K", help="also list the K least dependent"
+    )
+    _report(parser)
+    _file(parser)
+
+
+def _validate(parser: ArgumentParser) -> None:
+    _board(parser)
+    parser.add_argument("--network", choices=["paper", "wide", "both"], default="both")
+    parser.add_argument("--buffers", type=_within(int, 1, 10**9), help="default: to suit the board")
+    _level(parser)
+    parser.add_argument("--data", dest="file", metavar="FILE", help="also test real feature pairs")
+    parser.add_argument("--replay", type=Path, metavar="FAULTS.json", help="resend saved faults")
+    _report(parser)
+    costs = parser.add_argument_group("give all three to have an alpha recommended")
+    for cost in ("--false-alarm-cost", "--miss-cost"):
+        costs.add_argument(cost, type=_within(float, 1e-12, 1e12), metavar="COST")
+    costs.add_argument("--dependent-share", type=_within(float, 0, 1), metavar="SHARE")
+    _file(parser)
+
+
+def _monitor(parser: ArgumentParser) -> None:
+    parser.add_argument("file", nargs="?", metavar="FILE", help="replay this, not the board's ADC")
+    _board(parser, None)
+    for axis in "xy":
+        parser.add_argument(f"--{axis}", metavar="COLUMN", help="if FILE has over two columns")
+    _sensors(parser, _within(float, 0.005, 5000))
+    for error in ("--false-alarm", "--miss"):
+        parser.add_argument(
+            error, type=_within(float, 1e-6, 0.2), default=0.01, help="default: 0.01"
+        )
+    parser.add_argument(
+        "--weakest",
+        type=_within(float, 0.1, 0.999),
+        default=0.5,
+        help="the weakest correlation that matters (default: 0.5)",
+    )
+    _seed(parser)
+    parser.add_argument("--repeat", action="store_true", help="start again after each decision")
+    parser.add_argument("--record", type=Path, metavar="NEW.csv", help="save the live samples")
+    _file(parser, people=False, columns=False)
+
+
+def _flash(parser: ArgumentParser) -> None:
+    _board(parser, "auto")
+    _autostart(parser)
+
+
+def _image(parser: ArgumentParser) -> None:
+    parser.add_argument("--base", type=Path, metavar="MICROPYTHON.uf2", help="default: download it")
+    parser.add_argument("--output", type=Path, required=True, metavar="FILE")
+    _autostart(parser)
+
+
+def _bench(parser: ArgumentParser) -> None:
+    _board(parser)
+    _seed(parser)
+
+
+_COMMANDS = {
+    "check": (_check, "test two columns of a file"),
+    "screen": (_screen, "find the features that repeat each other, and a subset to keep"),
+    "monitor": (_monitor, "watch two signals until the evidence decides"),
+    "validate": (_validate, "check a board against the float reference, and measure error rates"),
+    "flash": (_flash, "install the firmware on a board that runs MicroPython"),
+    "image": (_image, "write a UF2 with MicroPython and the firmware, for a blank Pico"),
+    "bench": (_bench, "measure a board's cycles, memory and link rate"),
+}
+
+
+def build_parser() -> ArgumentParser:
+    parser = _Parser(
+        prog="indep16",
+        description="Tell from 16 paired samples whether two signals depend on each other.",
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, (add_options, summary) in _COMMANDS.items():
+        add_options(commands.add_parser(name, help=summary, description=summary))
+    return parser

@@ -1,0 +1,115 @@
+"""`indep16 validate`."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+
+import numpy as np
+from tqdm import tqdm
+
+from indep16.audit import Floats, clean_each
+from indep16.boards.board import Board, open_board
+from indep16.boards.ports import PICO_SIM, VIRTUAL
+from indep16.cli import INTERRUPTED, UNUSABLE, WRONG_ANSWER, inputs
+from indep16.cli.output import say, say_json, say_table
+from indep16.errors import BoardError, InputError
+from indep16.model.batch import Settings
+from indep16.report import validation_wording
+from indep16.validation import faults, scenarios
+from indep16.validation.summary import Costs, summarise
+from indep16.validation.tally import Tally
+
+_DEFAULT_BUFFERS = {VIRTUAL: 60_000, PICO_SIM: 1000}
+_REAL_BOARD_BUFFERS = 10_000
+
+
+def _costs(options: Namespace) -> Costs | None:
+    given = options.false_alarm_cost, options.miss_cost, options.dependent_share
+    if given == (None, None, None):
+        return None
+    if None in given or options.network == "paper":
+        raise InputError(
+            "a recommendation needs --false-alarm-cost, --miss-cost, --dependent-share "
+            "and the wide network"
+        )
+    return Costs(*given)
+
+
+def _real_data(options: Namespace) -> tuple[list[Floats], list[str]]:
+    if not options.file:
+        if options.by or options.columns or options.exclude:
+            raise InputError("--by, --columns and --exclude need --data")
+        return [], []
+    people, notes = clean_each(inputs.table(options))
+    for person, (_, audit) in people.items():
+        notes += [f"{person}: {line}" if person else line for line in audit.left_out()]
+    return [table.values for table, _ in people.values()], notes
+
+
+def _simulate(board: Board, tally: Tally, total: int, people: Sequence[Floats]) -> None:
+    # Short rounds, so that little is lost if the board is.
+    size = 32 * board.link.greeting.window
+    with tqdm(total=total, unit=" buffers", disable=None, leave=False) as progress:
+        for kinds, x, y in scenarios.blocks(tally.settings.seed, people):
+            for start in range(0, len(kinds), size):
+                rows = slice(start, start + min(size, total))
+                tally.add(board, kinds[rows], x[rows], y[rows])
+                progress.update(len(kinds[rows]))
+                total -= len(kinds[rows])
+                if not total:
+                    return
+
+
+def _replay(board: Board, tally: Tally, saved: list[faults.Fault]) -> None:
+    kind = np.array([scenarios.KINDS.index(scenarios.HOSTILE)])
+    for fault in saved:
+        x, y = np.array([fault.x], np.int16), np.array([fault.y], np.uint16)
+        tally.compare(board, kind, x, y, fault.number)
+
+
+def run(options: Namespace) -> int:
+    costs, (people, notes) = _costs(options), _real_data(options)
+    saved, settings = [], Settings(options.alpha, options.seed)
+    if options.replay:
+        saved, settings = faults.load(options.replay)
+    tally = Tally(["paper", "wide"] if options.network == "both" else [options.network], settings)
+    total = options.buffers or _DEFAULT_BUFFERS.get(options.board, _REAL_BOARD_BUFFERS)
+
+    stopped, status = None, 0
+    with open_board(options.board, trusted=False) as board:
+        try:
+            _replay(board, tally, saved) if options.replay else _simulate(
+                board, tally, total, people
+            )
+        except BoardError as error:
+            stopped, status = str(error), UNUSABLE
+        except KeyboardInterrupt:
+            stopped, status = "interrupted", INTERRUPTED
+
+    link = board.link
+    figures = {
+        "board": board.label,
+        "description": link.greeting.board,
+        "self_test_passed": link.greeting.self_test_passed,
+        "stopped_early": stopped,
+        "notes": notes,
+        "resends": link.resends,
+        "restarts": link.restarts,
+        **summarise(tally, costs),
+        "saved": str(faults.save(tally.faults, settings)) if tally.faults and not saved else None,
+    }
+    if options.report:
+        from indep16.report import pages
+
+        pages.write_validation(options.report, figures, tally)
+    if options.json:
+        say_json(figures)
+    else:
+        for text, rows in validation_wording.sections(figures):
+            say(text)
+            if rows:
+                say_table(rows)
+                say("")
+    if stopped:
+        print(f"indep16: {stopped}", file=sys.stderr)
+    return WRONG_ANSWER if tally.faults or not link.greeting.self_test_passed else status

@@ -1,0 +1,190 @@
+"""`indep16.screen`: which features of a table repeat each other, and which can be kept."""
+
+import math
+from array import array
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cache, cached_property
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from indep16.audit import Audit, as_buffers, clean
+from indep16.checking import numbers, require_finite
+from indep16.errors import InputError
+from indep16.model.batch import Settings
+from indep16.model.convert import to_samples
+from indep16.reading import Table
+from indep16_device.evidence import MOST_BUFFERS
+from indep16_device.graph import Graph
+from indep16_device.screen import MOST_FEATURES, Pair, Screen
+from indep16_device.sweep import NEAR_DUPLICATE
+from indep16_device.verdicts import CERTAIN, FOUND, REASONS, VERDICTS
+
+MakeScreen = Callable[[int, int, Settings], Any]  # the firmware's Screen, or a board's
+_MOST_CELLS = 10_000_000
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Two columns, by index, and all that their buffers say about them."""
+
+    first: int
+    second: int
+    verdict: str
+    reason: str
+    dependent: bool
+    pvalue: float
+    raw_pvalue: float  # with no allowance for drift
+    rank_correlation: float
+    near_duplicate: bool
+    withheld: int  # buffers kept out of `pvalue` for drift
+
+    @classmethod
+    def of(cls, pair: Pair) -> "Finding":
+        return cls(
+            pair.first,
+            pair.second,
+            VERDICTS[pair.outcome],
+            REASONS[pair.outcome],
+            pair.outcome == FOUND,
+            pair.pvalue / CERTAIN,
+            pair.raw_pvalue / CERTAIN,
+            pair.rank_correlation / 1000,
+            abs(pair.rank_correlation) >= NEAR_DUPLICATE,
+            pair.withheld,
+        )
+
+
+def local_screen(features: int, buffers: int, settings: Settings) -> Screen:
+    fields = settings.alpha_ppb, int(settings.seed), settings.ordered
+    return Screen(features, buffers, *fields, pairs_a_step=MOST_FEATURES)
+
+
+def run(make: MakeScreen, values: NDArray[Any], settings: Settings) -> tuple[Any, "array[int]"]:
+    """Feed a screen the full buffers and step it to its end; also return each pair's p-value."""
+    buffers, features = len(values) // 16, values.shape[1]
+    if features > MOST_FEATURES or buffers > MOST_BUFFERS or values.size > _MOST_CELLS:
+        raise InputError(
+            f"{len(values):,} rows of {features:,} features are too many: the limits are "
+            f"{16 * MOST_BUFFERS:,} rows, {MOST_FEATURES:,} features and {_MOST_CELLS:,} cells"
+        )
+    screen = make(features, buffers, settings)
+    for example in to_samples(as_buffers(values)).swapaxes(1, 2).reshape(-1, features):
+        screen.add(array("H", example.tobytes()))
+    pvalues = array("i")
+    while screen.step():
+        pvalues += screen.pvalues[: screen.tested]
+    return screen, pvalues
+
+
+@cache
+def _kept_if_independent(features: int, alpha: float) -> float:
+    """The firmware's subset size when each pair is a false alarm with probability alpha."""
+    rng, sizes = np.random.default_rng(0), []
+    for _ in range(max(1, min(50, 2000 // max(1, features)))):
+        graph = Graph(features)
+        graph.usable[:] = features * b"\1"
+        suspects = rng.random(features * features, np.float32) < alpha
+        graph.bits[:] = np.packbits(suspects, bitorder="little").tobytes()
+        for _pause in graph.rank():
+            if graph.kept:
+                break
+        sizes.append(graph.kept)
+    return float(np.mean(sizes))
+
+
+class ScreenResult:
+    """Columns are given by their index in `names`.
+
+    pvalues        (m, m), symmetric; 0 on the diagonal, and 1 for a constant column
+    keep           a large subset with no pairwise dependence found
+    groups         sets in which every pair is a finding
+    findings       the pairs that pass the false discovery rule, near-duplicates first
+    withheld       how many pairs had p <= alpha only with drift ignored
+    audit          what was wrong with the table
+    expected_keep  the size of `keep` if the features were wholly independent
+    could_miss     the correlation below which a normal pair is missed more than 1 time in 5
+    """
+
+    def __init__(self, make: MakeScreen, table: Table, audit: Audit, settings: Settings) -> None:
+        self._screen, self._pvalues = run(make, table.values, settings)
+        self.names, self.audit, self.alpha = list(table.names), audit, settings.alpha
+        self.buffers = len(table.values) // 16
+        self.keep: list[int] = self._screen.keep()
+        self.withheld: int = self._screen.withheld
+        # Copied rows make every pair look dependent.
+        self.groups: list[list[int]] = [] if audit.repeats_kept else self._screen.groups()
+
+    @cached_property
+    def pvalues(self) -> NDArray[np.float64]:
+        size = len(self.names)
+        square, start = np.zeros((size, size)), 0
+        pairs = np.frombuffer(self._pvalues, np.int32)
+        for first in range(size - 1):
+            row = pairs[start : (start := start + size - 1 - first)] / CERTAIN
+            square[first, first + 1 :] = square[first + 1 :, first] = row
+        return square
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        found: Iterable[Finding] = map(Finding.of, self._screen.findings())
+        if self.audit.repeats_kept:
+            found = (finding for finding in found if finding.near_duplicate)
+        return sorted(
+            found, key=lambda f: (not f.near_duplicate, f.pvalue, -abs(f.rank_correlation))
+        )
+
+    def least_dependent(self, count: int) -> list[int]:
+        """The `count` features with the fewest suspect pairs among them."""
+        usable = len(self.names) - len(self.audit.constant)
+        if not 1 <= count <= usable:
+            raise InputError(f"cannot keep {count} features: {usable} are not constant")
+        return list(self._screen.least_dependent(count))
+
+    @property
+    def expected_keep(self) -> int:
+        return round(_kept_if_independent(len(self.names) - len(self.audit.constant), self.alpha))
+
+    @property
+    def could_miss(self) -> float:
+        # The monotone score averages 3.5 * atanh(correlation), and has 40% of alpha for each sign.
+        needed = NormalDist().inv_cdf(1 - 0.4 * self.alpha) + NormalDist().inv_cdf(0.8)
+        return round(math.tanh(needed / 3.5 / math.sqrt(self.buffers)), 2)
+
+
+def _as_table(table: Any) -> Table:
+    names = [str(name) for name in getattr(table, "columns", [])]
+    if names:  # a DataFrame, whose columns may each have their own type
+        columns = [numbers(f"column {n!r}", table.iloc[:, i]) for i, n in enumerate(names)]
+    else:
+        values = numbers("table", table)
+        if values.ndim != 2:
+            raise InputError(f"table has shape {values.shape}, but must be (rows, features)")
+        columns, names = list(values.T), [str(i) for i in range(values.shape[1])]
+    values = np.empty((len(table), len(columns)))
+    for i, column in enumerate(columns):
+        if column.dtype.kind in "iu" and len(column):
+            column = (column - column.min()).view(f"u{column.itemsize}")
+            if column.max() > 2**53:  # floats would merge neighbours, so keep just the order
+                column = np.unique(column, return_inverse=True)[1]
+        values[:, i] = column
+    require_finite("table", values)
+    return Table(tuple(names), values, np.arange(len(values)), None, ())
+
+
+def screen(table: Any, alpha: float = 0.05, seed: int = 0, ordered: bool = True) -> ScreenResult:
+    """Test every pair of columns of an array or DataFrame with 16 rows, or with several times 16.
+
+    `alpha` is both the level at which the subset avoids a pair and the findings' false discovery
+    rate. `seed` and `ordered` are as for `check`.
+
+    >>> table = np.random.default_rng(1).normal(size=(16, 4))
+    >>> table[:, 3] = np.exp(table[:, 1])
+    >>> result = screen(table)
+    >>> result.groups, result.keep
+    ([[1, 3]], [0, 1, 2])
+    """
+    return ScreenResult(local_screen, *clean(_as_table(table)), Settings(alpha, seed, ordered))

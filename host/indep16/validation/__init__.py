@@ -1,0 +1,1 @@
+"""`indep16 validate`: a board against the float reference, and both networks' error rates."""
