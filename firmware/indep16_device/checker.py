@@ -1,6 +1,7 @@
 """Tests one buffer of 16 paired samples at a time."""
 
 import micropython
+from micropython import const
 
 from . import channel, paper, wide
 from .arguments import LARGEST_SEED, SampleGate, require_alpha, require_integer
@@ -8,6 +9,10 @@ from .verdicts import PERCENT, REASONS, VERDICTS
 
 if False:  # for mypy: a board has no `typing`
     from typing import Any
+
+# Both networks' memories start with these words.
+_X_FLIP = const(0)
+_Y_FLIP = const(1)
 
 
 class Checker:
@@ -30,35 +35,30 @@ class Checker:
         require_integer("seed", seed, 0, LARGEST_SEED)
         self.network = network
         if network == "wide":
-            self._memory, self._evaluate = wide.new_memory(), wide.evaluate
-            self._flips, self._outcome = channel.X_FLIP, wide.OUTCOME
+            self._memory, evaluate = wide.new_memory(), wide.evaluate
+            self._outcome = wide.OUTCOME
             self._memory[wide.ALPHA] = alpha
             self._memory[wide.ORDERED] = bool(ordered)
             self._memory[channel.SEED] = seed
         elif network == "paper":
-            self._memory, self._evaluate = paper.new_memory(), paper.evaluate
-            self._flips, self._outcome = paper.X_FLIP, paper.OUTCOME
+            self._memory, evaluate = paper.new_memory(), paper.evaluate
+            self._outcome = paper.OUTCOME
         else:
             raise ValueError('network must be "wide" or "paper"')
         self._gate = SampleGate(16)
         # Finding a name costs hundreds of cycles, and a built-in's thousands: unpack them at once.
         # The first two are the arrays last admitted, whose type cannot have changed since.
-        self._at_hand: list[Any] = [self, self, len, self._evaluate, self._memory, VERDICTS]
+        self._at_hand: list[Any] = [self, self, len, evaluate, self._memory, VERDICTS]
 
     @micropython.viper
     def check(self, x: object, y: object) -> object:
         """Return the verdict on two arrays of 16 samples, each of type 'h' or 'H'."""
         known_x, known_y, size, evaluate, memory, verdicts = self._at_hand
         if x is not known_x or y is not known_y or int(size(x)) != 16 or int(size(y)) != 16:
-            self._admit(x, y)
+            gate, at_hand = self._gate, self._at_hand
+            memory[_X_FLIP], memory[_Y_FLIP] = gate.sign_flip(x), gate.sign_flip(y)
+            at_hand[0], at_hand[1] = x, y
         return verdicts[evaluate(memory, x, y)]
-
-    def _admit(self, x: object, y: object) -> None:
-        x_flip, y_flip = self._gate.sign_flip(x), self._gate.sign_flip(y)
-        self._memory[self._flips] = x_flip
-        self._memory[self._flips + 1] = y_flip
-        self._at_hand[0] = x
-        self._at_hand[1] = y
 
     def _word(self, network: str, at: int) -> int:
         if network != self.network:

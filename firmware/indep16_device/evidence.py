@@ -73,13 +73,10 @@ def add(memory: object, first: int, second: int):
     else:
         direction = word[_DIRECTION_SCORES + (agreement >> 4)]
 
-    tally = COUNTED
-    if word[_ORDERED]:
-        if drifting(memory, first, second):
-            tally = ALL
-        for i in range(3):
-            word[_DRIFT_SUMS + i] += word[first + _RECORD_LAG1 + i]
-            word[_DRIFT_SUMS + 3 + i] += word[second + _RECORD_LAG1 + i]
+    for i in range(3):
+        word[_DRIFT_SUMS + i] += word[first + _RECORD_LAG1 + i]
+        word[_DRIFT_SUMS + 3 + i] += word[second + _RECORD_LAG1 + i]
+    tally = ALL if drifting(memory, first, second) else COUNTED
     while tally <= ALL:
         word[tally + BUFFERS] += 1
         word[tally + DIRECTION] += direction
@@ -151,7 +148,7 @@ def weigh(memory: object, first: int, second: int, buffers: int) -> int:
     if buffers == 1:
         pvalue = int(compare(memory, first, second))
         word[RAW_PVALUE] = pvalue
-        if pvalue <= word[_ALPHA] and word[_ORDERED] and int(drifting(memory, first, second)):
+        if pvalue <= word[_ALPHA] and int(drifting(memory, first, second)):
             return _CERTAIN
         return pvalue
     reset(memory)

@@ -16,7 +16,7 @@ if False:  # for mypy: a board has no `typing`
 SUSPECT = const(0)
 FINDING = const(1)
 _NO_FINDING = const(2)
-_BLOCKED = const(1 << 20)  # more than any degree
+_BLOCKED = const(1 << 14)  # more than any degree
 
 
 @micropython.viper
@@ -39,13 +39,17 @@ def next_marked(bits: ptr8, size: int, relation: int, low: int, high: int) -> in
 @micropython.viper
 def _tally(bits: ptr8, size: int, pool: ptr32, relation: int, feature: int, amount: int):
     """Add `amount` to the degree of each member that has the relation with `feature`."""
-    for i in range(1, pool[0] + 1):
+    below = -1 if relation else 0  # flips which side of the diagonal is read
+    absent = relation >> 1
+    i = pool[0]
+    while i:
         other = pool[i]
-        if int(feature < other) == int(relation == SUSPECT):
+        i -= 1
+        if ((feature - other) ^ below) >> 31:
             bit = feature * size + other
         else:
             bit = other * size + feature
-        if other != feature and ((bits[bit >> 3] >> (bit & 7)) & 1) != (relation >> 1):
+        if ((bits[bit >> 3] >> (bit & 7)) & 1) ^ absent and other != feature:
             pool[1 + size + other] += amount
 
 
@@ -53,11 +57,14 @@ def _tally(bits: ptr8, size: int, pool: ptr32, relation: int, feature: int, amou
 def _take_least(pool: ptr32, size: int) -> int:
     """Remove and return the member of least degree; the lowest-numbered, among equals."""
     count = pool[0]
-    place = 1
-    for i in range(2, count + 1):
-        lead = pool[1 + size + pool[i]] - pool[1 + size + pool[place]]
-        if lead < 0 or (lead == 0 and pool[i] < pool[place]):
+    place = i = count
+    least = 1 << 29
+    while i:
+        order = (pool[1 + size + pool[i]] << 13) + pool[i]  # degrees fit 15 bits, and features 13
+        if order < least:
+            least = order
             place = i
+        i -= 1
     feature = pool[place]
     pool[place] = pool[count]
     pool[0] = count - 1

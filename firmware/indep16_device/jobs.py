@@ -63,7 +63,7 @@ class Jobs:
     def _screen_begin(self) -> bytes:
         self._forget()
         features, buffers, alpha, seed = self._fields(wire.SCREEN_SETTINGS)
-        self._screen = Screen(features, buffers, alpha, seed, self._flag(wire.ORDERED))
+        self._screen = Screen(features, buffers, alpha, seed, self._flag(wire.IN_ORDER))
         self._findings = self._screen.findings()
         self._example, self._filled = array("H", range(features)), 0
         return b""

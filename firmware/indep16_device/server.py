@@ -21,6 +21,9 @@ _CHECK = const(2)
 _END = const(0x7E)
 _PAPER = const(1)
 _WIDE = const(2)
+_IN_ORDER = const(4)
+_X_SIGNED = const(8)
+_Y_SIGNED = const(16)
 _X_FLIP = const(0)
 _Y_FLIP = const(1)
 _SEED = const(38)
@@ -38,40 +41,6 @@ _FRAME = const(_REQUEST + _TRAILER)
 
 
 @micropython.viper
-def _check(
-    request: ptr32, reply: ptr32, x: object, y: object, paper_memory: object, wide_memory: object
-) -> int:
-    """Run the networks that the request's flags ask for, and return the reply's size."""
-    flags = request[0] >> 8
-    x_flip = (flags & 8) << 12
-    y_flip = (flags & 16) << 11
-    size = 1
-    if flags & _PAPER:
-        word = ptr32(paper_memory)
-        word[_X_FLIP] = x_flip
-        word[_Y_FLIP] = y_flip
-        outcome = int(evaluate_paper(paper_memory, x, y))
-        reply[1] = word[_CODE] | (outcome << 16)
-        reply[2] = word[_R]
-        reply[3] = word[_R + 1]
-        reply[4] = word[_R + 2]
-        size = 5
-    if flags & _WIDE:
-        word = ptr32(wide_memory)
-        word[_X_FLIP] = x_flip
-        word[_Y_FLIP] = y_flip
-        word[_ORDERED] = flags & 4
-        word[_ALPHA] = request[1]
-        word[_SEED] = request[2] & 0x3FFFFFFF
-        word[_NUMBER] = request[3] & 0x3FFFFFFF
-        outcome = int(evaluate_wide(wide_memory, x, y))
-        reply[size] = word[_SCORE] | (outcome << 16)
-        reply[size + 1] = word[_PVALUE]
-        size += 2
-    return 4 * size
-
-
-@micropython.viper
 def _answer(
     request: object,
     reply: object,
@@ -81,28 +50,56 @@ def _answer(
     paper_memory: object,
     wide_memory: object,
 ) -> int:
-    """Answer a frame if that is quick: return the size to send, 0 if damaged, or -1 for a job."""
+    """Answer a check and return its frame's size; return 0 for damage, and -1 for a job."""
     if not unseal(request, _FRAME, table):
         return 0
-    header = ptr32(request)
-    answer = ptr32(reply)
-    if (header[0] & 0xFF) != _CHECK:
+    asked = ptr32(request)
+    if (asked[0] & 0xFF) != _CHECK:
         return -1
-    answer[0] = header[0]
-    return int(seal(reply, _check(request, reply, x, y, paper_memory, wide_memory), table))
+    answer = ptr32(reply)
+    answer[0] = asked[0]
+    flags = asked[0] >> 8
+    x_flip = 0x8000 if flags & _X_SIGNED else 0
+    y_flip = 0x8000 if flags & _Y_SIGNED else 0
+    words = 1
+    if flags & _PAPER:
+        word = ptr32(paper_memory)
+        word[_X_FLIP] = x_flip
+        word[_Y_FLIP] = y_flip
+        outcome = int(evaluate_paper(paper_memory, x, y))
+        answer[1] = word[_CODE] | (outcome << 16)
+        answer[2] = word[_R]
+        answer[3] = word[_R + 1]
+        answer[4] = word[_R + 2]
+        words = 5
+    if flags & _WIDE:
+        word = ptr32(wide_memory)
+        word[_X_FLIP] = x_flip
+        word[_Y_FLIP] = y_flip
+        word[_ORDERED] = flags & _IN_ORDER
+        word[_ALPHA] = asked[1]
+        word[_SEED] = asked[2] & 0x3FFFFFFF
+        word[_NUMBER] = asked[3] & 0x3FFFFFFF
+        outcome = int(evaluate_wide(wide_memory, x, y))
+        answer[words] = word[_SCORE] | (outcome << 16)
+        answer[words + 1] = word[_PVALUE]
+        words += 2
+    return int(seal(reply, 4 * words, table))
 
 
 class Server:
     """Streams are MicroPython's: `readinto` fills the buffer, and `write` takes a length."""
 
     def __init__(self, source: "Any", sink: "Any", board: str, window_bytes: int) -> None:
-        self._read, self._write = source.readinto, sink.write
+        self._write = sink.write
         self._request, self._byte = bytearray(_FRAME), bytearray(1)
         self._reply = bytearray(wire.LARGEST_REPLY + _TRAILER)
         self._table = wire.crc_table()
         memories = paper.new_memory(), wide.new_memory()
         view = memoryview(self._request)
-        self._check_arguments = (self._table, view[16:48], view[48:_REQUEST]) + memories
+        # Finding an attribute costs hundreds of cycles, so `serve` unpacks them all at once.
+        streams = source.readinto, sink.write, self._request, self._reply
+        self._at_hand = streams + (self._table, view[16:48], view[48:_REQUEST]) + memories
         greeting = struct.pack(
             wire.GREETING,
             wire.PROTOCOL,
@@ -116,19 +113,19 @@ class Server:
         self.wanted = _FRAME  # the bytes that the next `serve` will wait for
         self._write(bytes([_END]), 1)  # so that the REPL's last words spoil no frame
 
+    @micropython.native
     def serve(self) -> None:
         """Read and answer one request. A check allocates nothing."""
+        read, write, request, reply, table, x, y, paper_memory, wide_memory = self._at_hand
         if self.wanted == 1:  # out of step: skip to the end of a frame
-            self._read(self._byte)
+            read(self._byte)
             if self._byte[0] == _END:
                 self.wanted = _FRAME
             return
-        request, reply = self._request, self._reply
-        table, x, y, paper_memory, wide_memory = self._check_arguments
-        self._read(request)
+        read(request)
         size = _answer(request, reply, table, x, y, paper_memory, wide_memory)
         if size > 0:
-            self._write(reply, size)
+            write(reply, size)
         elif size:
             self._run_job()
         elif request[_FRAME - 1] != _END:

@@ -8,6 +8,7 @@ from micropython import const
 from .discoveries import record
 from .evidence import RAW_PVALUE, rank_correlation, weigh
 from .graph import mark, next_marked
+from .wide import compare, drifting
 
 NEAR_DUPLICATE = const(950)  # a rank correlation, in thousandths
 
@@ -20,6 +21,7 @@ WITHHELD = const(4)
 
 # Viper folds only a module's own constants, so these repeat others'. A test compares them.
 _RECORD_WORDS = const(13)
+_CERTAIN = const(1_000_000_000)
 _SUSPECT = const(0)
 _FINDING = const(1)
 
@@ -40,16 +42,20 @@ def test(
     count: int,
 ):
     """Test `first` against `count` features from `second` on, and mark the suspects."""
-    word = ptr32(memory)
-    raw_at = int(RAW_PVALUE)
     buffers = job[_BUFFERS]
     alpha = job[_LEVEL_OF_TEST]
     span = _RECORD_WORDS * buffers
     anchor = job[_RECORDS] + span * first
+    compare_one = compare  # finding a global costs 200 cycles
     for i in range(count):
-        pvalue = int(weigh(memory, anchor, job[_RECORDS] + span * (second + i), buffers))
-        raw = word[raw_at]
-        pvalues[i] = raw if buffers == 1 else pvalue
+        other = job[_RECORDS] + span * (second + i)
+        if buffers == 1:  # as `weigh` would, less the call
+            pvalues[i] = pvalue = raw = int(compare_one(memory, anchor, other))
+            if raw <= alpha and int(drifting(memory, anchor, other)):
+                pvalue = _CERTAIN
+        else:
+            pvalues[i] = pvalue = int(weigh(memory, anchor, other, buffers))
+            raw = ptr32(memory)[int(RAW_PVALUE)]
         if pvalue <= alpha:
             record(histogram, pvalue)
         elif raw <= alpha:

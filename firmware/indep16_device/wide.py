@@ -126,7 +126,8 @@ def compare(cursor: ptr32, first: int, second: int) -> int:
     # Cauchy and Schwarz the products stay below 2**15.
     depth = word[_DEPTH] & 15
     first_scores = address + _FIRST_SCORES + 64 * first_class
-    product(first_scores, address + _GATHERED, _CRITERIA | ((15 - depth) << 24))
+    multiply = product  # finding a global costs 200 cycles
+    multiply(first_scores, address + _GATHERED, _CRITERIA | ((15 - depth) << 24))
     sums = int(table_sum(address + _TABLE, pairing))
     high = (sums + 0x8000) >> 16
     lane = sums - (high << 16)
@@ -142,7 +143,7 @@ def compare(cursor: ptr32, first: int, second: int) -> int:
 
     # The corrector. Training scales each unit to stay below 2**15, and the output weights'
     # moduli to sum to less than 2**10, so the score fits 16 bits.
-    product(address + _HIDDEN_WEIGHTS, address + _INPUTS, _CORRECTOR)
+    multiply(address + _HIDDEN_WEIGHTS, address + _INPUTS, _CORRECTOR)
     score = 0
     cursor = ptr32((address + _HIDDEN) << 2)
     end = int(cursor) + 64
@@ -175,6 +176,8 @@ def compare(cursor: ptr32, first: int, second: int) -> int:
 @micropython.viper
 def drifting(word: ptr32, first: int, second: int) -> int:
     """Whether both records are so serially correlated that unrelated signals could seem tied."""
+    if not word[ORDERED]:
+        return 0
     lag1 = word[first + _RECORD_LAG1]
     if lag1 * word[second + _RECORD_LAG1] > (_SMOOTH if lag1 > 0 else _ALTERNATING):
         return 1

@@ -31,7 +31,7 @@ REFUSED = const(255)  # in a reply, with the reason as text
 # Flags.
 PAPER = const(1)
 WIDE = const(2)
-ORDERED = const(4)
+IN_ORDER = const(4)
 X_SIGNED = const(8)
 Y_SIGNED = const(16)
 REPLAY = const(32)
@@ -69,7 +69,7 @@ def seal(frame: ptr8, size: int, table: ptr32) -> int:
     """Turn a body of `size` bytes into a frame, in place, and return the frame's size."""
     crc = _CRC_START
     for i in range(size):
-        crc = ((crc & 0xFFFF) << 8) ^ table[(crc >> 16) ^ frame[i]]
+        crc = table[(crc >> 16) ^ frame[i]] ^ ((crc & 0xFFFF) << 8)
     frame[size] = crc >> 16
     frame[size + 1] = crc >> 8
     frame[size + 2] = crc
@@ -97,8 +97,9 @@ def unseal(frame: ptr8, size: int, table: ptr32) -> int:
         return 0
     key = frame[size - 2]
     crc = _CRC_START
-    for i in range(size - 2):
-        byte = frame[i] ^ key
-        frame[i] = byte
-        crc = ((crc & 0xFFFF) << 8) ^ table[(crc >> 16) ^ byte]
+    end = int(frame) + size - 2
+    while int(frame) - end:
+        frame[0] ^= key
+        crc = table[(crc >> 16) ^ frame[0]] ^ ((crc & 0xFFFF) << 8)
+        frame = ptr8(int(frame) + 1)
     return 0 if crc else size - TRAILER  # a body followed by its own CRC has a CRC of 0

@@ -20,7 +20,7 @@ from indep16.reference import paper
 from indep16_device import wire
 
 Figures = dict[str, Any]
-_BUFFERS, _FEATURES = 24, 48
+_BUFFERS, _FEATURES = 24, 96
 _LINK_SECONDS = 3
 _REQUEST = wire.REQUEST + wire.TRAILER
 _REPLY = wire.HEADER + batch.ANSWERS["paper"].itemsize + wire.TRAILER
@@ -59,7 +59,7 @@ def _network_figures(measured: Figures, x: Samples, y: Samples, suffix: str) -> 
         figures[f"{network}_cycles{suffix}"] = round(np.mean(own["cycles"]))
         if not suffix:
             figures[f"{network}_cycles_most"] = round(max(own["cycles"]))
-            figures[f"{network}_cycles_new_arrays"] = round(own["new_arrays"])
+            figures[f"{network}_cycles_new_arrays"] = round(np.mean(own["new_arrays"]))
     return figures
 
 
@@ -89,9 +89,9 @@ def _on_board(connection: Connection, rng: np.random.Generator) -> Figures:
     return {
         **_network_figures(measured["installed"], x, y, ""),
         "screen_pair_cycles": round(measured["screen"]["cycles"]),
-        "heap_bytes": max(max(network["heap"]) for network in measured["installed"].values()),
+        "heap_bytes": max(network["heap"] for network in measured["installed"].values()),
         "float_cycles": round(np.mean(baseline["cycles"])),
-        "float_heap_bytes": max(baseline["heap"]),
+        "float_heap_bytes": baseline["heap"],
         **_network_figures(measured["portable"], x, y, "_without_assembly"),
         "flash_bytes": sum(map(len, files.values())),
         "import_ram_bytes": measured["import_bytes"],

@@ -37,7 +37,6 @@ def float_paper(x: "array[int]", y: "array[int]") -> "tuple[float, float, float]
 def cycles(work: "Any", x: "Any", y: "Any", repeats: int = REPEATS) -> float:
     frequency: Any = machine.freq()
     megahertz = (frequency[0] if isinstance(frequency, tuple) else frequency) / 1e6
-    gc.collect()
     # Only the RP2's clock is known to run on with interrupts off.
     state = machine.disable_irq() if sys.platform == "rp2" else None
     try:
@@ -51,25 +50,26 @@ def cycles(work: "Any", x: "Any", y: "Any", repeats: int = REPEATS) -> float:
     return float(elapsed * megahertz / repeats)
 
 
-def heap(work: "Any", x: "Any", y: "Any") -> int:
+def heap(work: "Any", pairs: "Any") -> int:
     gc.collect()
+    gc.disable()
     before = gc.mem_alloc()
-    work(x, y)
-    return gc.mem_alloc() - before
+    for x, y in pairs:
+        work(x, y)
+    used = gc.mem_alloc() - before
+    gc.enable()
+    return used
 
 
-def profile(work: "Any", read: "Any", buffers: "Any") -> "dict[str, Any]":
-    """Time `work` on each buffer in turn, copied into one pair of arrays as a sampler would."""
-    idle = cycles(lambda x, y: None, 0, 0, 64)
-    x, y = array("H", range(16)), array("H", range(16))
-    result: dict[str, Any] = {"cycles": [], "heap": [], "answers": []}
-    for number, buffer in enumerate(buffers):
-        x[:], y[:] = array("H", buffer[:16]), array("H", buffer[16:])
-        result["heap"].append(heap(work, x, y))
+def profile(work: "Any", read: "Any", pairs: "Any") -> "dict[str, Any]":
+    """Time `work` on each pair of arrays: first when they are new to it, and then again."""
+    idle, first_idle = (cycles(lambda x, y: None, 0, 0, repeats) for repeats in (REPEATS, 1))
+    result: dict[str, Any] = {"cycles": [], "new_arrays": [], "answers": []}
+    result["heap"] = -(-heap(work, pairs) // len(pairs))
+    for number, (x, y) in enumerate(pairs):
+        result["new_arrays"].append(cycles(work, x, y, 1) - first_idle)
         result["cycles"].append(cycles(work, x, y) - idle)
         result["answers"].append(read(number, x, y))
-    others = array("H", x), array("H", y)
-    result["new_arrays"] = (cycles(work, *others, repeats=1) + cycles(work, x, y, 1)) / 2 - idle
     return result
 
 
@@ -104,6 +104,7 @@ def screen(examples: "Any") -> "dict[str, Any]":
 
 
 def main(buffers: "Any", examples: "Any") -> None:
+    buffers = [(array("H", buffer[:16]), array("H", buffer[16:])) for buffer in buffers]
     gc.collect()
     used, start = gc.mem_alloc(), time.ticks_us()
     from indep16_device import channel, paper, wide

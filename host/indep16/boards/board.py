@@ -47,7 +47,7 @@ class Board:
         bodies["command"] = wire.CHECK
         bodies["flags"] = (
             sum(_NETWORK_FLAGS[network] for network in networks)
-            + wire.ORDERED * bool(settings.ordered)
+            + wire.IN_ORDER * bool(settings.ordered)
             + wire.X_SIGNED * (x.dtype.kind == "i")
             + wire.Y_SIGNED * (y.dtype.kind == "i")
         )
@@ -89,7 +89,7 @@ class RemoteScreen:
         fields = struct.pack(
             wire.SCREEN_SETTINGS, features, buffers, settings.alpha_ppb, settings.seed
         )
-        self._ask(wire.SCREEN_BEGIN, fields, wire.ORDERED * bool(settings.ordered), seconds=2)
+        self._ask(wire.SCREEN_BEGIN, fields, wire.IN_ORDER * bool(settings.ordered), seconds=2)
 
     def add(self, example: "array[int]") -> None:
         self._unsent += example
