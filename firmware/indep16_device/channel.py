@@ -136,7 +136,7 @@ def measure_drift(cursor: ptr8):
                 cursor = ptr8(int(cursor) + 4)
             run = ((int(cursor) - start) >> 2) + 1
             squares -= (run * run * run - run) // 3
-            middle = 30 - ((2 * last - start - int(cursor)) >> 2)
+            middle = 30 - (((last - start) + (last - int(cursor))) >> 2)
             while start <= int(cursor):
                 midranks[ptr8(start)[0] & 15] = middle
                 start += 4

@@ -18,7 +18,7 @@ KEEP_SAMPLING = "keep sampling"
 NOT_AS_STRONG = "no monotone dependence as strong as the stated one"
 
 # A judge's state indexes both tuples.
-_SAMPLING, _FOUND, _CLEAR, _DRIFT, _UNDECIDED, _FAULTS = 0, 1, 2, 3, 4, 5
+_OPEN, _PROVEN, _RULED_OUT, _ADRIFT, _UNDECIDED, _FAULTS = 0, 1, 2, 3, 4, 5
 VERDICTS = (KEEP_SAMPLING, DEPENDENT, NOT_AS_STRONG) + 6 * (CANNOT_TELL,)
 REASONS = (
     "",
@@ -38,16 +38,15 @@ _SHAPE_MEAN = const(384)
 _SHAPE_PATIENCE = const(600)  # how far the other shapes' evidence must fall before giving up
 _MOST_BUFFERS = const(10_000)
 _DRIFT_BUFFERS = const(8)
-_WEAK_DRIFT_BUFFERS = const(32)
 _FAULTY_BUFFERS = const(4)
 
 
 def _bound(odds: int, mean: int) -> int:
     """How far a sum must pass its midline for the likelihood ratio to reach `odds` hundredths.
 
-    A normal sum overshoots any line by about 0.58 on average (Siegmund); half is taken off.
+    A normal sum overshoots a line by 0.583 on average (Siegmund), so the line is that much nearer.
     """
-    return 256 * log_ratio(odds, 100) // mean - 128
+    return 256 * log_ratio(odds, 100) // mean - 149
 
 
 class Judge:
@@ -78,10 +77,12 @@ class Judge:
 
         # The monotone score of normal pairs averages a little over 3.4 * atanh(correlation).
         self._mean = min(_STRONGEST_MEAN, 870 * (weakest + weakest**3 // 3_000_000) // 1000)
-        # Each direction gets 45% of the false alarms, and other shapes the rest.
-        self.monotone_bound = _bound(CERTAIN * 10_000 // (45 * false_alarm), self._mean)
-        self.shape_bound = _bound(CERTAIN * 10_000 // (10 * false_alarm), _SHAPE_MEAN)
+        # Each direction gets 47% of the false alarms, and other shapes the rest.
+        self.monotone_bound = _bound(CERTAIN * 10_000 // (47 * false_alarm), self._mean)
+        self.shape_bound = _bound(CERTAIN * 10_000 // (6 * false_alarm), _SHAPE_MEAN)
         self.clear_bound = -_bound(CERTAIN * 100 // miss, self._mean)
+        # Weak drift can stall a test for ever. By this length, noise no longer passes for it.
+        self._long_test = 28 * _STRONGEST_MEAN**2 // self._mean**2
         self._faulty_runs = [0, 0]
         self.restart()
 
@@ -89,7 +90,7 @@ class Judge:
         """Forget the evidence so far."""
         evidence.reset(self._memory)
         self._faulty_runs[0] = self._faulty_runs[1] = 0
-        self.state = _SAMPLING
+        self.state = _OPEN
         self.buffers = self.withheld = 0
         # Either of these reaching its bound means "dependent".
         self.monotone = self.shape = 0
@@ -106,7 +107,7 @@ class Judge:
         """Take the next 16 samples of each channel, and return the verdict so far."""
         memory = self._memory
         x_flip, y_flip = self._gate.sign_flip(x), self._gate.sign_flip(y)
-        if self.state != _SAMPLING:
+        if self.state != _OPEN:
             self.restart()
         memory[channel.X_FLIP], memory[channel.Y_FLIP] = x_flip, y_flip
         channel.prepare(memory, x, y, wide.CLASSIFIER)
@@ -116,7 +117,7 @@ class Judge:
         if self._sound(0, x) & self._sound(1, y):
             evidence.add(memory, channel.X_RECORD, channel.Y_RECORD)
             self.state = self._decide()
-        if self.state == _SAMPLING and self.buffers == _MOST_BUFFERS:
+        if self.state == _OPEN and self.buffers == _MOST_BUFFERS:
             self.state = _UNDECIDED
         return VERDICTS[self.state]
 
@@ -129,7 +130,7 @@ class Judge:
         record = channel.X_RECORD + side * channel.RECORD_WORDS
         sound = clipped < 8 and self._memory[record + channel.RECORD_CLASS] >= 0
         self._faulty_runs[side] = 0 if sound else self._faulty_runs[side] + 1
-        if self._faulty_runs[side] == _FAULTY_BUFFERS and self.state == _SAMPLING:
+        if self._faulty_runs[side] == _FAULTY_BUFFERS and self.state == _OPEN:
             self.state = _FAULTS + side + (2 if clipped >= 8 else 0)
         return sound
 
@@ -145,11 +146,11 @@ class Judge:
         doubt = evidence.explained(memory)
         self.monotone, self.shape = monotone - counted * doubt, shape - counted * doubt
         if self.monotone >= self.monotone_bound or self.shape >= self.shape_bound:
-            return _FOUND
+            return _PROVEN
         if monotone + counted * doubt <= self.clear_bound and shape <= -_SHAPE_PATIENCE:
-            return _CLEAR
+            return _RULED_OUT
         if seen >= _DRIFT_BUFFERS and self.withheld >= counted:
-            return _DRIFT
-        if seen >= _WEAK_DRIFT_BUFFERS and 4 * doubt >= self._mean:
-            return _DRIFT
-        return _SAMPLING
+            return _ADRIFT
+        if seen >= self._long_test and 4 * doubt >= self._mean:
+            return _ADRIFT
+        return _OPEN

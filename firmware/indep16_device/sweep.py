@@ -14,7 +14,7 @@ NEAR_DUPLICATE = const(950)  # a rank correlation, in thousandths
 
 # The words of a job.
 _FEATURES = const(0)
-_BUFFERS = const(1)
+_BUFFERS_EACH = const(1)
 _LEVEL_OF_TEST = const(2)
 _RECORDS = const(3)  # where they start: all of one feature's buffers, then the next feature's
 WITHHELD = const(4)
@@ -42,7 +42,7 @@ def test(
     count: int,
 ):
     """Test `first` against `count` features from `second` on, and mark the suspects."""
-    buffers = job[_BUFFERS]
+    buffers = job[_BUFFERS_EACH]
     alpha = job[_LEVEL_OF_TEST]
     span = _RECORD_WORDS * buffers
     anchor = job[_RECORDS] + span * first
@@ -72,7 +72,7 @@ def confirm(
     """Retest up to `count` of `first`'s suspects from `second` on; return where to go on."""
     word = ptr32(memory)
     size = job[_FEATURES]
-    buffers = job[_BUFFERS]
+    buffers = job[_BUFFERS_EACH]
     span = _RECORD_WORDS * buffers
     anchor = job[_RECORDS] + span * first
     for _ in range(count):

@@ -103,7 +103,7 @@ def _labels(values: Floats) -> NDArray[np.bool_]:
 def clean(table: Table) -> tuple[Table, Audit]:
     """The full buffers of the table that can be tested, and what was found on the way."""
     audit, names = Audit(), np.array(table.names, object)
-    hollow = np.isnan(table.values).mean(axis=0) > 0.5
+    hollow = 2 * np.isnan(table.values).sum(axis=0) > len(table.values)
     audit.mostly_missing = names[hollow].tolist()
     values, names = table.values[:, ~hollow], names[~hollow]
     complete = ~np.isnan(values).any(axis=1)

@@ -33,8 +33,7 @@ def enrol(
     def attempt() -> Enrolment:
         result = ScreenResult(partial(RemoteScreen, board), table, audit, settings)
         _ = result.findings  # fetched now, since the board holds one table at a time
-        usable = len(result.names) - len(audit.constant)
-        return Enrolment(table, result, result.least_dependent(min(keep, usable)) if keep else None)
+        return Enrolment(table, result, result.least_dependent(keep) if keep else None)
 
     return board.retrying(attempt)
 

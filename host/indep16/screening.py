@@ -5,7 +5,7 @@ from array import array
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
-from statistics import NormalDist
+from statistics import NormalDist, fmean
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,6 @@ from indep16.model.batch import Settings
 from indep16.model.convert import to_samples
 from indep16.reading import Table
 from indep16_device.evidence import MOST_BUFFERS
-from indep16_device.graph import Graph
 from indep16_device.screen import MOST_FEATURES, Pair, Screen
 from indep16_device.sweep import NEAR_DUPLICATE
 from indep16_device.verdicts import CERTAIN, FOUND, REASONS, VERDICTS
@@ -81,19 +80,13 @@ def run(make: MakeScreen, values: NDArray[Any], settings: Settings) -> tuple[Any
 
 
 @cache
-def _kept_if_independent(features: int, alpha: float) -> float:
-    """The firmware's subset size when each pair is a false alarm with probability alpha."""
-    rng, sizes = np.random.default_rng(0), []
-    for _ in range(max(1, min(50, 2000 // max(1, features)))):
-        graph = Graph(features)
-        graph.usable[:] = features * b"\1"
-        suspects = rng.random(features * features, np.float32) < alpha
-        graph.bits[:] = np.packbits(suspects, bitorder="little").tobytes()
-        for _pause in graph.rank():
-            if graph.kept:
-                break
-        sizes.append(graph.kept)
-    return float(np.mean(sizes))
+def _kept_if_independent(features: int, buffers: int, alpha: float) -> int:
+    """The subset's mean size for tables of noise. Small tables vary most, and get most trials."""
+    if features < 2:
+        return features
+    noise = np.random.default_rng(0).normal(size=(1 + 500 // features, 16 * buffers, features))
+    screens = (run(local_screen, table, Settings(alpha))[0] for table in noise)
+    return round(fmean(len(screen.keep()) for screen in screens))
 
 
 class ScreenResult:
@@ -113,6 +106,7 @@ class ScreenResult:
         self._screen, self._pvalues = run(make, table.values, settings)
         self.names, self.audit, self.alpha = list(table.names), audit, settings.alpha
         self.buffers = len(table.values) // 16
+        self._usable = len(self.names) - len(audit.constant)
         self.keep: list[int] = self._screen.keep()
         self.withheld: int = self._screen.withheld
         # Copied rows make every pair look dependent.
@@ -138,15 +132,15 @@ class ScreenResult:
         )
 
     def least_dependent(self, count: int) -> list[int]:
-        """The `count` features with the fewest suspect pairs among them."""
-        usable = len(self.names) - len(self.audit.constant)
-        if not 1 <= count <= usable:
-            raise InputError(f"cannot keep {count} features: {usable} are not constant")
-        return list(self._screen.least_dependent(count))
+        """The `count` features with the fewest suspect pairs among them; never a constant one."""
+        if count < 1:
+            raise InputError(f"cannot keep {count} features")
+        return list(self._screen.least_dependent(min(count, self._usable)))
 
     @property
     def expected_keep(self) -> int:
-        return round(_kept_if_independent(len(self.names) - len(self.audit.constant), self.alpha))
+        # From two buffers on, false alarms are as frequent however many there are.
+        return _kept_if_independent(self._usable, min(self.buffers, 2), self.alpha)
 
     @property
     def could_miss(self) -> float:

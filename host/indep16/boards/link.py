@@ -3,7 +3,7 @@
 import re
 import struct
 import time
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -23,6 +23,7 @@ _END = bytes([wire.END])
 _FRAME = wire.REQUEST + wire.TRAILER
 _MOST_AT_ONCE = 1 << 14  # well short of the sequence numbers, so a stale reply matches nothing
 _SILENCES_BEFORE_RESTART = 6  # a lost byte can cost two frames, and bad luck a few more
+_SAME_COMPLAINTS = 4
 _LAST_WORDS = re.compile(rb"\n(\w+(?:Error|Interrupt)\b[^\r\n]*)\r\n\x04>")
 
 
@@ -99,25 +100,24 @@ class Link:
         return found[1].decode(errors="replace") if found else ""
 
     def _start(self, deadline: float) -> Greeting:
-        complaints = []
+        complaints = Counter[str]()
         while time.monotonic() < deadline:
             with suppress(TimeoutError):
                 repl.launch(self._port, repl.START_SERVER, self._patience.resend)
                 self._unframed = b""
                 if greeting := self._greet(deadline):
                     return greeting
-                # Damage to the command gives an error too, but hardly the same one twice.
                 complaint = self._last_words()
-                if complaint in complaints:
-                    raise BoardError(self._cure(complaint))
-                if complaint and not complaint.startswith("KeyboardInterrupt"):
-                    complaints.append(complaint)
+                if complaint.endswith("no module named 'indep16_device'"):
+                    raise BoardError(f"{self.label} has no indep16 firmware: run `indep16 flash`")
+                # Damage to the command gives an error too, but hardly the same one so often.
+                complaints[complaint] += "Error" in complaint
+                if complaints[complaint] == _SAME_COMPLAINTS:
+                    raise BoardError(
+                        f"the firmware on {self.label} cannot start ({complaint}): "
+                        "run `indep16 flash`"
+                    )
         raise TimeoutError
-
-    def _cure(self, complaint: str) -> str:
-        if complaint.endswith("no module named 'indep16_device'"):
-            return f"{self.label} has no indep16 firmware: run `indep16 flash`"
-        return f"the firmware on {self.label} cannot start ({complaint}): run `indep16 flash`"
 
     def _greet(self, deadline: float) -> Greeting | None:
         for _ in range(_SILENCES_BEFORE_RESTART):

@@ -59,6 +59,7 @@ def _unchanged(value: Any) -> Any:
 _BOARD_MODULES = {
     "micropython": SimpleNamespace(const=_unchanged, native=_unchanged, viper=_viper),
     "machine": SimpleNamespace(),
+    "gc": SimpleNamespace(collect=lambda: None),  # slow here, and there is no small heap to tidy
 }
 
 

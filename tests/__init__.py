@@ -1,0 +1,3 @@
+"""Importing the host package first is what lets CPython import the firmware."""
+
+import indep16  # noqa: F401

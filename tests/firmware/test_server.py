@@ -1,0 +1,87 @@
+"""The frame format, and the server under random input, with bounds checked."""
+
+import io
+from types import SimpleNamespace
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from indep16_device import wire
+from tests.firmware import strict
+
+TABLE = wire.crc_table()
+
+
+def sealed(body):
+    frame = bytearray(body) + bytes(wire.TRAILER)
+    assert wire.seal(frame, len(body), TABLE) == len(frame)
+    return frame
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.binary(min_size=wire.HEADER, max_size=wire.LARGEST_REPLY))
+def test_a_frame_hides_end_and_ctrl_c_and_opens_again(body):
+    frame = sealed(body)
+    assert not {3, wire.END} & set(frame[:-1])
+    assert frame[: wire.unseal(frame, len(frame), TABLE)] == body
+
+
+def test_the_crc_is_openpgps():
+    frame = sealed(b"123456789")
+    assert bytes(byte ^ frame[-2] for byte in frame[9:12]).hex() == "21cf02"
+
+
+def test_any_change_to_one_byte_is_noticed(rng):
+    frame = sealed(rng.bytes(wire.REQUEST))
+    for at in range(len(frame)):
+        for change in range(1, 256):
+            damaged = frame[:]
+            damaged[at] ^= change
+            assert wire.unseal(damaged, len(damaged), TABLE) == 0
+
+
+def serve(stream):
+    """The bodies that the strictly checked server sends back."""
+    source, sent = io.BytesIO(stream), bytearray()
+    sink = SimpleNamespace(write=lambda data, size: sent.extend(data[:size]))
+    server = strict.load("server").Server(source, sink, "test", 512)
+    while len(stream) - source.tell() >= server.wanted:
+        server.serve()
+    frames = [frame + bytes([wire.END]) for frame in sent.split(bytes([wire.END]))[1:-1]]
+    return [frame[: wire.unseal(frame, len(frame), TABLE)] for frame in frames]
+
+
+def request(command, sequence, payload=b"", flags=0):
+    header = bytes([command, flags]) + sequence.to_bytes(2, "little")
+    return sealed((header + payload).ljust(wire.REQUEST, b"\0"))
+
+
+def test_random_bytes_get_no_answer_and_the_server_recovers(rng):
+    replies = serve(rng.bytes(60_000) + request(wire.HELLO, 1) + request(wire.HELLO, 2))
+    assert {reply[0] for reply in replies} == {wire.HELLO}
+    assert replies[-1][2] == 2
+
+
+def test_random_requests_with_a_right_crc_are_each_answered(rng):
+    requests = []
+    for sequence in range(500):
+        # Small words make many requests valid, so that jobs really begin and go on.
+        small = rng.choice(
+            [0, 1, 2, 3, 37, 500, 5000, 2**32 - 1], 19, p=[0.1, 0.3, 0.3, 0.2] + 4 * [0.025]
+        )
+        payload = rng.bytes(76) if sequence % 3 == 0 else small.astype("<u4").tobytes()
+        command = int(rng.choice([*range(12), *6 * [wire.SCREEN_ADD]]))
+        if command == wire.SCREEN_BEGIN and sequence % 3:
+            payload = small.clip(max=3).astype("<u4").tobytes()
+        requests.append(request(command, sequence, payload, int(rng.integers(256))))
+    replies = serve(b"".join(requests))
+    assert [reply[2] + 256 * reply[3] for reply in replies] == list(range(500))
+    assert {wire.CHECK, wire.SCREEN_BEGIN, wire.SCREEN_ADD, wire.REFUSED} <= {r[0] for r in replies}
+
+
+def test_a_repeated_job_is_answered_again_but_not_run_again():
+    settings = b"".join(n.to_bytes(4, "little") for n in (0, 0, 0, 0, 10**7, 10**7, 500, 0))
+    begin = request(wire.MONITOR_BEGIN, 0, settings, wire.REPLAY)
+    first, second = request(wire.MONITOR_STEP, 1), request(wire.MONITOR_STEP, 2)
+    replies = serve(begin + first + first + second)
+    assert [reply[8] for reply in replies[1:]] == [1, 1, 2]  # buffers so far

@@ -1,0 +1,108 @@
+"""`indep16.screen` and the audit."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import indep16
+from indep16.audit import clean
+from indep16.reading import Table
+
+
+@pytest.mark.parametrize("features", [416, 4000])
+def test_one_duplicate_stands_out_among_all_pairs(rng, features):
+    table = rng.normal(size=(16, features))
+    table[:, -1] = 3 * table[:, 17] + 1
+    result = indep16.screen(table)
+    first = result.findings[0]
+    assert (first.first, first.second, first.near_duplicate) == (17, features - 1, True)
+    assert [17, features - 1] in result.groups
+    assert not {17, features - 1} <= set(result.keep)
+
+
+def test_planted_groups_are_recovered_nonlinear_ones_too(rng):
+    recovered = 0
+    for _ in range(20):
+        table = rng.normal(size=(48, 30))
+        a, b = rng.uniform(-1, 1, (2, 48))
+        planted = np.column_stack([a, np.exp(a), -a, b, b * b, np.abs(b)])
+        table[:, :6] = planted + 0.02 * rng.normal(size=planted.shape)
+        groups = indep16.screen(table).groups
+        recovered += all(any(set(g) >= wanted for g in groups) for wanted in ({0, 1, 2}, {3, 4, 5}))
+    assert recovered >= 19
+
+
+def test_pvalues_are_those_of_check(rng):
+    table = rng.normal(size=(16, 9))
+    table[:, 4] = 2
+    result = indep16.screen(table)
+    expected = indep16.check(table.T[:, None], table.T).pvalue
+    np.fill_diagonal(expected, 0)
+    assert (result.pvalues == expected).all()
+    assert 4 not in result.keep
+    assert result.audit.constant == ["4"]
+
+
+def test_the_expected_subset_size_is_that_of_independent_tables(rng):
+    results = [indep16.screen(rng.normal(size=(16, 416))) for _ in range(5)]
+    assert np.mean([len(r.keep) for r in results]) == pytest.approx(results[0].expected_keep, abs=4)
+
+
+def test_a_data_frame_keeps_its_names_and_its_integers(rng):
+    noise = rng.permutation(16)
+    frame = pd.DataFrame({"id": 2**60 + noise, "copy": 0.5 * noise, "flag": rng.random(16) < 0.5})
+    result = indep16.screen(frame, ordered=False)
+    assert (result.names, result.groups) == (["id", "copy", "flag"], [[0, 1]])
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        (np.ones((15, 3)), "only 15 rows"),
+        (np.ones((0, 3)), "only 0 rows"),
+        (np.ones((16, 1)), "fewer than two columns"),
+        (np.ones(16), r"shape \(16,\)"),
+        (np.ones((16, 5001)), "5,001 features"),
+        (np.where(np.eye(16, 3, -2), np.nan, 1), r"table\[2, 0\] is nan"),
+        (pd.DataFrame({"a": range(16), "who": 16 * ["x"]}), "column 'who'"),
+    ],
+)
+def test_bad_tables_are_named(table, message):
+    with pytest.raises(ValueError, match=message):
+        indep16.screen(table)
+
+
+def test_copied_rows_never_become_findings(rng):
+    rows = rng.normal(size=(16, 12))
+    doubled = indep16.screen(np.repeat(rows, 2, axis=0))
+    assert (doubled.buffers, len(doubled.audit.repeated_rows)) == (1, 16)
+    assert (doubled.pvalues == indep16.screen(rows).pvalues).all()
+
+    short = indep16.screen(np.tile(rows[:8], (2, 1)))
+    assert short.audit.repeats_kept
+    assert short.groups == []
+    assert all(finding.near_duplicate for finding in short.findings)
+
+
+def test_coarse_columns_repeat_rows_by_chance_and_keep_them(rng):
+    result = indep16.screen(rng.integers(0, 3, (160, 2)))
+    assert (result.buffers, result.audit.repeated_rows) == (10, [])
+
+
+def test_the_audit_names_each_kind_of_trouble(rng):
+    columns = {
+        "fine": rng.normal(size=70),
+        "flat": np.ones(70),
+        "coarse": rng.integers(0, 2, 70),
+        "walk": np.cumsum(rng.normal(size=70)) + np.arange(70),
+        "rep": np.arange(70) % 35,
+        "session": np.arange(70) // 35,
+        "empty": np.where(np.arange(70) < 60, np.nan, 1),
+    }
+    values = np.column_stack(list(columns.values()))
+    values[5, 0] = np.nan
+    table, audit = clean(Table(tuple(columns), values, np.arange(70) + 2, None, ()))
+    assert (audit.constant, audit.mostly_missing, audit.missing_rows) == (["flat"], ["empty"], [7])
+    assert (audit.heavy_ties, audit.label_like) == (["coarse", "session"], ["rep", "session"])
+    assert {"walk", "rep"} <= set(audit.drifting) <= {"walk", "rep", "session"}
+    assert (table.values.shape, audit.leftover) == ((64, 6), 5)

@@ -1,0 +1,70 @@
+"""Flashing, the drag-and-drop image, and the link to a real MicroPython under faults."""
+
+from pathlib import Path
+
+import pytest
+
+from indep16.boards import ports, repl, uf2
+from indep16.boards.board import serving
+from indep16.errors import InputError
+from indep16.model import batch
+from tests.pico.conftest import PATIENCE
+from tests.pico.test_alone import wait_for
+from tests.support import FaultyPort, mixed_buffers
+
+USERS_MAIN = b"print('the user\\'s own program')\n"
+
+
+def test_a_cut_off_flash_is_finished_and_the_users_program_is_kept(cli, boot, firmware):
+    halves = {name: content[: len(content) // 2] for name, content in list(firmware.items())[:5]}
+    pico = boot(halves | {"main.py": USERS_MAIN, "lib/theirs.py": b"x = 1"})
+    assert "run `indep16 flash`" in cli("validate", "--board", pico.url, status=2).err
+
+    done = cli("flash", "--board", pico.url, "--autostart", "--json").json()
+    assert (done["architecture"], done["starter"]) == ("armv6m", "boot.py")
+    wait_for(lambda: pico.events("led-high"))  # the monitor runs beside the user's program
+    kept = pico.run("print(json.dumps([open(n).read() for n in ('main.py', 'lib/theirs.py')]))")
+    assert kept == [USERS_MAIN.decode(), "x = 1"]
+
+
+def test_flash_writes_nothing_when_both_starting_files_are_the_users(cli, boot):
+    pico = boot({"main.py": USERS_MAIN, "boot.py": b"# mine"})
+    assert "has no indep16 firmware" in cli("validate", "--board", pico.url, status=2).err
+    assert "both yours" in cli("flash", "--board", pico.url, "--autostart", status=2).err
+    assert "lib" not in pico.run("import os; print(json.dumps(os.listdir()))")
+
+
+def test_ctrl_c_reaches_the_repl_and_the_users_program_runs_after_the_server(boot, firmware):
+    with ports.open_port(boot(firmware | {"main.py": USERS_MAIN}).url) as port:
+        with serving(ports.Connection(port, "pico", PATIENCE)):
+            port.write(repl.CTRL_C)
+            assert b"KeyboardInterrupt" in repl.read_until(port, b"\x04>", 60)
+        assert b"soft reboot" in repl.read_until(port, b"the user's own program", 60)
+
+
+def test_the_image_boots_and_monitors_by_itself(cli, boot, base):
+    cli("image", "--base", base, "--output", "all.uf2", "--autostart")
+    pico = boot(Path("all.uf2").read_bytes())
+    wait_for(lambda: pico.events("led-high"))
+    assert "PASSED" in cli("validate", "--board", pico.url, "--buffers", 12).out
+
+
+def test_the_image_is_whole_sectors_numbered_in_order(base, firmware):
+    image = uf2.combine(base.read_bytes(), firmware)
+    blocks = list(uf2._BLOCK.iter_unpack(image))
+    assert [(b[5], b[6]) for b in blocks] == [(n, len(blocks)) for n in range(len(blocks))]
+    assert all(block[3] % 4096 == n % 16 * 256 for n, block in enumerate(blocks))
+    with pytest.raises(InputError, match="already holds a file system"):
+        uf2.combine(image, firmware)
+
+
+def test_500_buffers_come_back_right_through_damage_and_ctrl_c(pico, rng):
+    x, y = mixed_buffers(rng, 500)
+    with ports.open_port(pico.url) as clean:
+        port = FaultyPort(clean, rng, one_in=1000, ctrl_c=0.05)
+        port.at_byte = {20_000: lambda: clean.write(repl.CTRL_C)}
+        with serving(ports.Connection(port, "pico", PATIENCE)) as board:
+            answers = board.check(["wide"], x, y, batch.Settings())["wide"]
+    assert (answers == batch.run("wide", x.view("u2") ^ 0x8000, y, batch.Settings())).all()
+    assert board.link.restarts >= 1
+    assert board.link.resends >= 30

@@ -1,0 +1,186 @@
+"""The compiled firmware, under real MicroPython."""
+
+import numpy as np
+import pytest
+
+import indep16
+from indep16.boards import compiling
+from indep16.boards.board import open_board
+from indep16.model import batch
+from indep16.model.importer import FIRMWARE
+from indep16.reading import read_table
+from tests.support import mixed_buffers
+
+SETTINGS = batch.Settings(alpha=0.2, seed=2**30 - 1)
+
+
+def assert_bit_exact(url, rng, count):
+    x, y = mixed_buffers(rng, count)
+    with open_board(url) as board:
+        answers = board.check(["paper", "wide"], x, y, SETTINGS, first_number=2**30 - 100)
+    for network in answers:
+        expected = batch.run(network, x.view("u2") ^ 0x8000, y, SETTINGS, 2**30 - 100)
+        assert (answers[network] == expected).all()
+
+
+def test_the_pico_equals_the_host_model_bit_for_bit(pico, rng):
+    assert_bit_exact(pico.url, rng, 2000)
+
+
+def test_so_does_the_firmware_that_other_processors_get(boot, firmware, rng):
+    portable = {name: content for name, content in firmware.items() if "thumb" not in name}
+    assert_bit_exact(boot(portable).url, rng, 100)
+
+
+def test_each_assembly_twin_equals_its_viper_loop(pico):
+    assert pico.run("""
+import random, uctypes
+from array import array
+from indep16_device import portable, primitives, thumb
+def agree(name, arguments):
+    start = array("i", [random.randint(-40, 40) + 65536 * random.randint(-40, 40) for _ in range(560)])
+    start[0], start[1] = 0x8000, 0
+    start[500:516] = array("i", [random.randrange(16) for _ in range(16)])
+    ends = []
+    for module in (portable, thumb):
+        words = array("i", start)
+        result = getattr(module, name)(*arguments(uctypes.addressof(words) >> 2))
+        words[4] = words[21] = 0
+        ends.append((words, result if name == "table_sum" else None))
+    return ends[0] == ends[1] and (ends[0][0][5:20] != start[5:20]) == (name == "sort_samples")
+results = [primitives.product is thumb.product]
+for turn in range(8):
+    x, y = (array("H", [random.getrandbits(2 + 2 * turn) for _ in range(16)]) for _ in "xy")
+    shape = 8 + turn % 2 * 8 | 1 + turn << 8 | 1 << 16 | turn << 24
+    results += [
+        agree("sort_samples", lambda at: (at, x, y, turn % 2)),
+        agree("product", lambda at: (at + 30, at + 500, shape)),
+        agree("table_sum", lambda at: (at + 30, at + 500)),
+    ]
+print(json.dumps(results))
+""") == 25 * [True]
+
+
+def test_nothing_allocates_and_wrong_arrays_are_refused(pico):
+    verdicts, refusals, steps, keep = pico.run("""
+import micropython, random
+from array import array
+from indep16_device import Checker, Screen
+x = array("h", [random.randint(-32768, 32767) for _ in range(16)])
+y, flat = array("H", [v + 32768 for v in x]), array("H", 16 * [5])
+checkers, verdicts, steps = (Checker("paper"), Checker()), 4 * [None], 0
+screen, example = Screen(7, buffers=2), array("h", range(7))
+micropython.heap_lock()
+for i in range(4):
+    verdicts[i] = checkers[i % 2].check(x, y if i < 2 else flat)
+fields = checkers[0].r + checkers[0].hamming + checkers[1].pvalue + len(checkers[1].reason)
+for row in range(32):
+    for i in range(7):
+        example[i] = example[0] if i % 2 else random.getrandbits(15)
+    screen.add(example)
+while screen.step():
+    steps += 1
+micropython.heap_unlock()
+refusals = []
+for bad in (x[:15], list(x), bytes(32), array("b", range(16)), array("i", x), array("f", x)):
+    try:
+        checkers[1].check(x, bad)
+    except (TypeError, ValueError) as error:
+        refusals.append(type(error).__name__)
+print(json.dumps([verdicts, refusals, steps, screen.groups()]))
+""")
+    assert verdicts == 2 * ["dependent"] + 2 * ["cannot tell"]
+    assert refusals == ["ValueError"] + 5 * ["TypeError"]
+    assert steps > 20
+    assert keep == [[0, 1, 3, 5]]
+
+
+def test_the_server_allocates_nothing_for_a_check(pico):
+    assert pico.run("""
+import io, micropython
+from indep16_device import server, wire
+frame = bytearray(range(85))
+frame[0], frame[1] = wire.CHECK, wire.PAPER | wire.WIDE
+wire.seal(frame, 80, wire.crc_table())
+sink = io.BytesIO(bytearray(200))
+serve = server.Server(io.BytesIO(3 * bytes(frame)), sink, "", 512).serve
+micropython.heap_lock()
+for _ in range(3):
+    serve()
+micropython.heap_unlock()
+print(sink.tell())
+""") == 1 + 3 * (4 + 24 + 5)
+
+
+def test_416_dependent_features_fit_and_a_larger_table_is_told_what_would(pico):
+    tested, message, fitted = pico.run("""
+import micropython
+from array import array
+from indep16_device import Screen
+screen = Screen(416)
+for row in range(16):
+    screen.add(array("H", 416 * [row * row % 31 * 16 + row]))
+# No step allocates, however many findings there are, so a table that starts will finish.
+micropython.heap_lock()
+for _ in range(30):
+    screen.step()
+micropython.heap_unlock()
+tested = list(screen.pvalues[: screen.tested])
+del screen
+try:
+    Screen(2000)
+except MemoryError as error:
+    message = str(error)
+print(json.dumps([tested, message, Screen(int(message.split()[-3])).features]))
+""")
+    assert tested == 24 * [1]
+    assert message.endswith(f"do not fit this board's memory: {fitted} features would")
+    assert 416 < fitted < 2000
+
+
+def assert_screens_alike(cli, url, path):
+    on_pico, on_host = (
+        cli("screen", path, "--json", "--board", b).json() for b in (url, "virtual")
+    )
+    assert on_pico.pop("board") != on_host.pop("board")
+    assert on_pico == on_host
+    assert on_pico["groups"]
+    return on_pico
+
+
+def test_a_real_enrolment_screens_as_on_the_host(cli, pico, data, table_file):
+    table = read_table(str(data / "IIITBh-Big.csv"), columns=["4-"])
+    record = assert_screens_alike(cli, pico.url, table_file(table.values[:16], table.names))
+    assert len(record["names"]) == 31
+    assert record["pvalues"] == indep16.screen(table.values[:16]).pvalues.tolist()
+
+
+def test_several_drifting_tied_buffers_screen_as_on_the_host(cli, pico, rng, table_file):
+    values = np.round(rng.normal(size=(64, 1)) * 2 + rng.normal(size=(64, 6)) * [1, 1, 2, 3, 5, 9])
+    values[:, 3:] += np.arange(64)[:, None] % 16
+    assert_screens_alike(cli, pico.url, table_file(values))
+
+
+@pytest.mark.usefixtures("base")
+def test_real_keystrokes_validate_on_pico_sim(cli, data):
+    options = "--by", "subject", "--exclude", "sessionIndex,rep", "--buffers", 200
+    out = cli("validate", "--board", "pico-sim", "--data", data / "IIITBh-Big.csv", *options).out
+    assert out.startswith("Board pico-sim (emulated)")
+    assert "false alarms, shuffled" in out
+    assert out.endswith("PASSED: no real fault.\n")
+
+
+def test_a_miscompiled_kernel_fails_the_self_test(cli, boot, firmware, tmp_path):
+    source = tmp_path / "paper.py"
+    source.write_text((FIRMWARE / "paper.py").read_text().replace("r = 2 * (xy", "r = 3 * (xy"))
+    wrong = {f"{compiling.FOLDER}/paper.mpy": compiling.compile_module(source, "armv6m")}
+    out = cli("validate", "--board", boot(firmware | wrong).url, "--buffers", 20, status=1).out
+    assert "FAILED: the self-test failed and" in out
+
+
+def test_bench_checks_its_answers_and_finds_no_heap_use(cli, pico, monkeypatch):
+    for name, value in {"_LINK_SECONDS": 0.01, "_FEATURES": 8, "_BUFFERS": 4}.items():
+        monkeypatch.setattr(f"indep16.benchmark.measuring.{name}", value)
+    figures = cli("bench", "--board", pico.url, "--json").json()
+    assert figures["heap_bytes"] == 0 < figures["float_heap_bytes"]
+    assert 0 < figures["paper_cycles"] < figures["wide_cycles"] < figures["float_cycles"]
