@@ -11,6 +11,9 @@ from micropython import const
 from .integers import root
 from .wide import compare, drifting
 
+if False:  # for mypy: to viper, an `object` may be any buffer
+    from typing import Any as object
+
 # Viper folds only a module's own constants, so these repeat others'. A test compares them.
 _RECORD_CLASS = const(4)
 _RECORD_MIRROR = const(5)

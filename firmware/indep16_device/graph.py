@@ -45,10 +45,8 @@ def _tally(bits: ptr8, size: int, pool: ptr32, relation: int, feature: int, amou
     while i:
         other = pool[i]
         i -= 1
-        if ((feature - other) ^ below) >> 31:
-            bit = feature * size + other
-        else:
-            bit = other * size + feature
+        in_row = ((feature - other) ^ below) >> 31
+        bit = feature * size + other if in_row else other * size + feature
         if ((bits[bit >> 3] >> (bit & 7)) & 1) ^ absent and other != feature:
             pool[1 + size + other] += amount
 

@@ -4,6 +4,7 @@ A score with mean m has a log likelihood ratio of m * (sum - buffers * m / 2) ag
 independence the ratio is a martingale, so the error rates hold however often the caller looks.
 """
 
+import micropython
 from micropython import const
 
 from . import channel, evidence, wide
@@ -47,6 +48,16 @@ def _bound(odds: int, mean: int) -> int:
     A normal sum overshoots a line by 0.583 on average (Siegmund), so the line is that much nearer.
     """
     return 256 * log_ratio(odds, 100) // mean - 149
+
+
+@micropython.viper
+def _at_rails(samples: ptr16, flip: int, low: int, high: int) -> int:
+    count = 0
+    for i in range(16):
+        sample = (samples[i] ^ flip) - flip
+        if sample <= low or sample >= high:
+            count += 1
+    return count
 
 
 class Judge:
@@ -123,10 +134,9 @@ class Judge:
 
     def _sound(self, side: int, samples: "array[int]") -> bool:
         """Whether this channel's buffer can count. Several in a row that cannot end the test."""
-        clipped = 0
-        if self._rails:
-            for sample in samples:
-                clipped += not self._rails[0] < sample < self._rails[1]
+        rails = self._rails
+        flip = self._memory[channel.X_FLIP + side]
+        clipped = _at_rails(samples, flip, rails[0], rails[1]) if rails else 0
         record = channel.X_RECORD + side * channel.RECORD_WORDS
         sound = clipped < 8 and self._memory[record + channel.RECORD_CLASS] >= 0
         self._faulty_runs[side] = 0 if sound else self._faulty_runs[side] + 1

@@ -4,13 +4,17 @@ from array import array
 
 from .arguments import require_integer
 from .judge import KEEP_SAMPLING, Judge
-from .sampling import ADC_RAILS, Pacer, adc_reader, deepest_safe_sleep, start_timer, stop_timer
+from .sampling import ADC_RAILS, Sampler, adc_reader, deepest_safe_sleep, start_timer, stop_timer
 from .verdicts import DEPENDENT, PERCENT
 
 if False:  # for mypy: a board has no `typing`
     from collections.abc import Callable
 
     from machine import Pin
+
+
+def _reader(source: "int | Callable[[], int]") -> "Callable[[], int]":
+    return adc_reader(source) if isinstance(source, int) else source
 
 
 class Monitor(Judge):
@@ -44,35 +48,34 @@ class Monitor(Judge):
         if isinstance(x, int) and isinstance(y, int):
             rails = rails or ADC_RAILS
         super().__init__(false_alarm, miss, weakest, seed, rails)
-        self._read_x = adc_reader(x) if isinstance(x, int) else x
-        self._read_y = adc_reader(y) if isinstance(y, int) else y
-        self._lowest = -0x8000 if signed else 0
         self._pin, self._on_decision = pin, on_decision
-        self._pacer = Pacer(period_us, sleep_ms or deepest_safe_sleep())
-        self._period_us, self._filled = period_us, 0
+        self._period_us = period_us
         # The latest buffer.
         self.x = array("h" if signed else "H", 16 * [0])
         self.y = array("h" if signed else "H", 16 * [0])
+        sources, lowest = (_reader(x), _reader(y)), -0x8000 if signed else 0
+        sleep_ms = sleep_ms or deepest_safe_sleep()
+        self._sampler = Sampler(sources, (self.x, self.y), lowest, period_us, sleep_ms)
 
-    def sample(self) -> None:
-        """Take one sample now. Every sixteenth completes a buffer, which is judged at once."""
-        x, y = self._read_x(), self._read_y()
-        if ((x - self._lowest) | (y - self._lowest)) >> 16:  # an array would wrap it silently
-            raise ValueError(f"a reading of {x}, {y} needs more than 16 bits, or signed=True")
-        self.x[self._filled] = x
-        self.y[self._filled] = y
-        self._filled = (self._filled + 1) % 16
-        if self._filled == 0 and self.add(self.x, self.y) != KEEP_SAMPLING:
+    def _judge(self) -> None:
+        if self.add(self.x, self.y) != KEEP_SAMPLING:
             if self._pin is not None:
                 self._pin.value(self.verdict == DEPENDENT)
             if self._on_decision:
                 self._on_decision(self)
 
+    def sample(self) -> None:
+        """Take one sample now. Every sixteenth completes a buffer, which is judged at once."""
+        if self._sampler.take():
+            self._judge()
+
     def step(self) -> str:
         """Sample to the end of a buffer, asleep in between, and return the verdict so far."""
-        for _ in range(16 - self._filled):
-            self._pacer.wait()
-            self.sample()
+        sampler = self._sampler
+        sampler.wait()
+        while not sampler.take():
+            sampler.wait()
+        self._judge()
         return self.verdict
 
     def run(self) -> str:

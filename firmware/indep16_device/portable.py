@@ -6,6 +6,9 @@ a word address always fits a small integer, so it never allocates.
 
 import micropython
 
+if False:  # for mypy: to viper, an `object` may be any buffer
+    from typing import Any as object
+
 
 def _comparators() -> bytes:
     """Batcher's merge exchange for 16 items: 63 pairs of places, whatever the data."""

@@ -4,9 +4,11 @@ import sys
 import time
 
 import machine
+import micropython
 from micropython import const
 
 if False:  # for mypy: a board has no `typing`
+    from array import array
     from collections.abc import Callable
 
 ADC_RAILS = (24, 4071)  # real converters stop a little short of 0 and 4095
@@ -35,7 +37,7 @@ def deepest_safe_sleep() -> "Callable[[int], None]":
 _timers: "list[machine.Timer]" = []
 
 
-def start_timer(period_us: int, tick: "Callable[[], object]") -> None:
+def start_timer(period_us: int, tick: "Callable[[], None]") -> None:
     """Call `tick` in the background, between the main program's own steps."""
     stop_timer()
     timer = machine.Timer(0 if sys.platform == "esp32" else -1)
@@ -48,22 +50,50 @@ def stop_timer() -> None:
         _timers.pop().deinit()
 
 
-class Pacer:
-    """Keeps the average period exact. From 2 ms up, a sample may be half a millisecond off."""
+class Sampler:
+    """Fills two arrays of 16 samples. `lowest` is the least value that they can hold."""
 
-    def __init__(self, period_us: int, sleep_ms: "Callable[[int], None]") -> None:
-        self._period, self._sleep_ms = period_us, sleep_ms
-        self._due = time.ticks_us()
+    def __init__(
+        self,
+        sources: "tuple[Callable[[], int], Callable[[], int]]",
+        arrays: "tuple[array[int], array[int]]",
+        lowest: int,
+        period_us: int,
+        sleep_ms: "Callable[[int], None]",
+    ) -> None:
+        # Finding attributes one by one would keep the processor awake twice as long.
+        self._for_taking = sources + arrays + (lowest,)
+        self._for_waiting = time.ticks_us, time.ticks_diff, time.ticks_add, sleep_ms, period_us
+        self._filled, self._due = 0, time.ticks_us()
 
+    @micropython.native
+    def take(self) -> bool:
+        """Add one sample now, and say whether it completed a buffer."""
+        read_x, read_y, xs, ys, lowest = self._for_taking
+        x, y, at = read_x(), read_y(), self._filled
+        if ((x - lowest) | (y - lowest)) >> 16:  # an array would wrap it silently
+            raise ValueError(f"a reading of {x}, {y} needs more than 16 bits, or signed=True")
+        xs[at] = x
+        ys[at] = y
+        self._filled = (at + 1) & 15
+        return at == 15
+
+    @micropython.native
     def wait(self) -> None:
-        left = time.ticks_diff(self._due, time.ticks_us())
-        if not -self._period < left <= self._period + 500:
+        """Wait for the next sample's time, keeping the average period exact.
+
+        From a period of 2 ms up this sleeps, and a sample may be half a millisecond off.
+        """
+        now, difference, advance, sleep_ms, period = self._for_waiting
+        due = self._due
+        left = difference(due, now())
+        if not -period < left <= period + 500:
             # After a pause, start afresh: samples in a burst would be serially correlated.
-            self._due, left = time.ticks_us(), 0
-        if self._period >= _WORTH_SLEEPING_US:
+            due, left = now(), 0
+        if period >= _WORTH_SLEEPING_US:
             while left >= 500:  # USB traffic can end a sleep early
-                self._sleep_ms((left + 500) // 1000)
-                left = time.ticks_diff(self._due, time.ticks_us())
+                sleep_ms((left + 500) // 1000)
+                left = difference(due, now())
         elif left > 0:
             time.sleep_us(left)
-        self._due = time.ticks_add(self._due, self._period)
+        self._due = advance(due, period)

@@ -35,6 +35,11 @@ def _copy_halves(target: ptr16, at: int, source: ptr16, start: int, step: int, c
         target[at + i] = source[start + i * step]
 
 
+def _in_turn(*phases: "Iterator[None]") -> "Iterator[None]":
+    for phase in phases:
+        yield from phase
+
+
 class Screen:
     """Takes 16 * `buffers` examples through `add`, then works through `step` or `run`.
 
@@ -78,7 +83,8 @@ class Screen:
         self._columns = (array("H", 16 * [0]), array("H", 16 * [0]))
         self._histogram = zeros(discoveries.WORDS)
         self._job = sweep.new_job(features, buffers, alpha, evidence.WORDS)
-        self._steps = self._work()
+        # Making a generator allocates, so all are made now.
+        self._steps = _in_turn(self._sweep(), self._graph.rank(), self._graph.find_groups())
         self._cutoff = 0
         self._done = self._wiped = False
         self.added = 0
@@ -156,13 +162,9 @@ class Screen:
         while self.step():
             pass
 
-    def _work(self) -> "Iterator[None]":
-        phases = (self._sweep(), self._graph.rank(), self._graph.find_groups())
-        # Making a generator allocates, so all are made here, before the first step.
-        return (pause for phase in phases for pause in phase)
-
     def _sweep(self) -> "Iterator[None]":
-        memory, job, bits, size = self._memory, self._job, self._graph.bits, self.features
+        memory, job = self._memory, self._job  # four at once would allocate a tuple
+        bits, size = self._graph.bits, self.features
         for first in range(size - 1):
             second = first + 1
             while second < size:

@@ -15,6 +15,7 @@ from .wire import seal, unseal
 
 if False:  # for mypy: a board has no `typing`
     from typing import Any
+    from typing import Any as object  # to viper, an `object` may be any buffer
 
 # Viper folds only a module's own constants, so these repeat others'. A test compares them.
 _CHECK = const(2)

@@ -10,6 +10,9 @@ from .evidence import RAW_PVALUE, rank_correlation, weigh
 from .graph import mark, next_marked
 from .wide import compare, drifting
 
+if False:  # for mypy: to viper, an `object` may be any buffer
+    from typing import Any as object
+
 NEAR_DUPLICATE = const(950)  # a rank correlation, in thousandths
 
 # The words of a job.

@@ -13,6 +13,9 @@ from . import network
 from .channel import measure_drift, prepare
 from .primitives import product, table_sum
 
+if False:  # for mypy: to viper, an `object` may be any buffer
+    from typing import Any as object
+
 # Viper folds only a module's own constants, so these repeat `channel`'s. A test compares them.
 _NUMBER = const(39)
 _X_RECORD = const(41)

@@ -67,11 +67,11 @@ def _copied_rows(values: Floats) -> NDArray[np.bool_]:
     repeated[np.unique(rows, return_index=True)[1]] = False
     if repeated.any():
         distinct = values[~repeated]
-        expected = len(rows) ** 2 / 2
+        expected = np.float64(len(rows) ** 2 / 2)
         for column in distinct.T:
             counts = np.unique(column, return_counts=True)[1]
             # One pretended match keeps a few distinct values from ruling chance out.
-            expected *= (counts @ (counts - 1) + 1) / (len(column) * (len(column) - 1) + 1)
+            expected *= int(counts @ (counts - 1) + 1) / (len(column) * (len(column) - 1) + 1)
         repeated &= expected < _CHANCE_REPEATS
     return repeated
 

@@ -44,7 +44,7 @@ Image = NDArray[Any]
 def join_lanes(rows: NDArray[Any]) -> NDArray[np.int64]:
     """Pack rows 2k and 2k + 1, along the last axis but one, into row k."""
     rows = rows.astype(np.int64)
-    return rows[..., 0::2, :] + (rows[..., 1::2, :] << 16)
+    return np.asarray(rows[..., 0::2, :] + (rows[..., 1::2, :] << 16))
 
 
 def split_lanes(words: NDArray[Any]) -> NDArray[np.float64]:

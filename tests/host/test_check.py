@@ -1,5 +1,7 @@
 """`indep16.check`: its interface, and its agreement with the float reference."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -44,9 +46,7 @@ def test_the_reference_is_the_formula(rng):
     x, y = rng.normal(size=(2, 1, 16))
     x[0, 3] = x[0, 9]
     points = sorted(zip(x[0], y[0], strict=True))
-    slopes = [
-        abs((d - b) / (c - a)) for (a, b), (c, d) in zip(points, points[1:], strict=False) if c > a
-    ]
+    slopes = [abs((d - b) / (c - a)) for (a, b), (c, d) in pairwise(points) if c > a]
     r, r0, _ = paper.evaluate(x, y).functionals[0]
     assert r == pytest.approx(stats.pearsonr(x[0], y[0]).statistic)
     assert r0 == pytest.approx(np.ptp(x) / np.ptp(y) * sum(slopes) * 15 / 14 / 1024)

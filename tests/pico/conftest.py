@@ -1,5 +1,6 @@
 import json
 import os
+import textwrap
 import warnings
 from contextlib import ExitStack
 from pathlib import Path
@@ -51,9 +52,10 @@ def boot(base, tmp_path, monkeypatch):
             url = stack.enter_context(emulator.running(image, WIRING))
 
             def run(program):
-                """What the program printed last, as JSON."""
+                """What the program printed last, as JSON. In a function, names cost no heap."""
+                program = f"def main():\n{textwrap.indent(program, ' ')}\nimport json\nmain()"
                 with ports.open_port(url) as port:
-                    output, traceback = repl.run(port, "import json\n" + program, 30, 900)
+                    output, traceback = repl.run(port, program, 30, 900)
                 assert not traceback
                 return json.loads(output.splitlines()[-1])
 

@@ -15,10 +15,12 @@ from tests.support import FaultyPort, mixed_buffers
 USERS_MAIN = b"print('the user\\'s own program')\n"
 
 
-def test_a_cut_off_flash_is_finished_and_the_users_program_is_kept(cli, boot, firmware):
-    halves = {name: content[: len(content) // 2] for name, content in list(firmware.items())[:5]}
-    pico = boot(halves | {"main.py": USERS_MAIN, "lib/theirs.py": b"x = 1"})
-    assert "run `indep16 flash`" in cli("validate", "--board", pico.url, status=2).err
+def test_a_cut_off_flash_is_finished_and_the_users_program_is_kept(cli, boot, monkeypatch):
+    pico = boot({"main.py": USERS_MAIN, "lib/theirs.py": b"x = 1"})
+    with monkeypatch.context() as patch:
+        patch.setattr("indep16.boards.flashing._COPY_SECONDS", 6)
+        assert "flash` again" in cli("flash", "--board", pico.url, status=2).err
+    assert "has no indep16 firmware" in cli("validate", "--board", pico.url, status=2).err
 
     done = cli("flash", "--board", pico.url, "--autostart", "--json").json()
     assert (done["architecture"], done["starter"]) == ("armv6m", "boot.py")
@@ -29,7 +31,6 @@ def test_a_cut_off_flash_is_finished_and_the_users_program_is_kept(cli, boot, fi
 
 def test_flash_writes_nothing_when_both_starting_files_are_the_users(cli, boot):
     pico = boot({"main.py": USERS_MAIN, "boot.py": b"# mine"})
-    assert "has no indep16 firmware" in cli("validate", "--board", pico.url, status=2).err
     assert "both yours" in cli("flash", "--board", pico.url, "--autostart", status=2).err
     assert "lib" not in pico.run("import os; print(json.dumps(os.listdir()))")
 

@@ -37,8 +37,10 @@ def test_each_assembly_twin_equals_its_viper_loop(pico):
 import random, uctypes
 from array import array
 from indep16_device import portable, primitives, thumb
+def lane():
+    return random.randint(-40, 40)
 def agree(name, arguments):
-    start = array("i", [random.randint(-40, 40) + 65536 * random.randint(-40, 40) for _ in range(560)])
+    start = array("i", [lane() + 65536 * lane() for _ in range(560)])
     start[0], start[1] = 0x8000, 0
     start[500:516] = array("i", [random.randrange(16) for _ in range(16)])
     ends = []
@@ -126,7 +128,7 @@ for _ in range(30):
     screen.step()
 micropython.heap_unlock()
 tested = list(screen.pvalues[: screen.tested])
-del screen
+screen = None
 try:
     Screen(2000)
 except MemoryError as error:
@@ -166,7 +168,7 @@ def test_real_keystrokes_validate_on_pico_sim(cli, data):
     options = "--by", "subject", "--exclude", "sessionIndex,rep", "--buffers", 200
     out = cli("validate", "--board", "pico-sim", "--data", data / "IIITBh-Big.csv", *options).out
     assert out.startswith("Board pico-sim (emulated)")
-    assert "false alarms, shuffled" in out
+    assert "same pairs shuffled" in out
     assert out.endswith("PASSED: no real fault.\n")
 
 

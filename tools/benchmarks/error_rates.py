@@ -39,7 +39,8 @@ def by_margin(
 
 
 def with_drift(pair: tuple[Signal, Signal], rng: Generator, count: int) -> float:
-    return float(indep16.check(*(signal(rng, (count, 16)) for signal in pair)).dependent.mean())
+    x, y = (signal(rng, (count, 16)) for signal in pair)
+    return float(indep16.check(x, y).dependent.mean())
 
 
 def over_buffers(signal: Signal, buffers: int, rng: Generator, features: int) -> float:

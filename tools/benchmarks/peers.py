@@ -94,7 +94,7 @@ def hsic(x: Floats, y: Floats, orders: Orders) -> Floats:
 
 
 def hhg(x: Floats, y: Floats, orders: Orders) -> Floats:
-    return _ball_chi_squares(_distances(x), _distances(y), orders)
+    return np.asarray(_ball_chi_squares(_distances(x), _distances(y), orders))
 
 
 def _xi(x: Floats, y: Floats, orders: Orders) -> Floats:

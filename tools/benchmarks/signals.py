@@ -14,7 +14,7 @@ Signal = Callable[[Generator, Shape], Floats]
 
 def _one_outlier(rng: Generator, shape: Shape) -> Floats:
     place = np.arange(16) == rng.integers(16, size=(shape[0] * shape[1] // 16, 1))
-    return rng.normal(size=shape) + 1e9 * place.reshape(shape)
+    return np.where(place.reshape(shape), 1e9, rng.normal(size=shape))
 
 
 def autoregressive(phi: float, rng: Generator, shape: Shape) -> Floats:

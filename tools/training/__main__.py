@@ -58,9 +58,10 @@ class Training:
         rows = [[names[c], f"{gains[c]:.4f}", c in kept] for c in np.argsort(-gains)]
         self.report += [
             "## Criteria by significance",
-            "Significance is the rise in loss when a criterion is held at its mean. Only whole rows "
-            f"and columns of products are pruned, since only that saves time. Power is {before:.3f} "
-            f"with all {len(gains)} criteria, and {after:.3f} with {len(kept)} and more training.",
+            "Significance is the rise in loss when a criterion is held at its mean. Only whole "
+            "rows and columns of products are pruned, since only that saves time. "
+            f"Power is {before:.3f} with all {len(gains)} criteria, "
+            f"and {after:.3f} with {len(kept)} and more training.",
             table(["Criterion", "Significance", "Kept"], rows),
         ]
         return weights
@@ -96,7 +97,8 @@ class Training:
         _, depth, image = max(candidates)
         self.report += [
             "## Quantiser depth",
-            f"A code is the 18 criteria of one of {len(x):,} dependent buffers or of their shuffles. "
+            f"A code is the 18 criteria of one of {len(x):,} dependent buffers or of their "
+            "shuffles. "
             "Repeatability is the share of codes that recur, and contradiction the share of those "
             f"seen with both labels. Of the depths that contradict under {_MOST_CONTRADICTED:.2%} "
             f"of buffers, the integer network is most powerful at **{depth} bits**.",

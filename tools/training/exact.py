@@ -12,11 +12,9 @@ from indep16.network_file import Image
 
 BILLION = 10**9
 # The p-values that a score can earn; the usual false-alarm rates are among them.
-LEVELS = np.array(
-    [1000e6, 900e6, 800e6, 700e6, 600e6, 500e6, 400e6, 300e6, 250e6, 200e6, 150e6, 100e6, 75e6]
-    + [50e6, 40e6, 30e6, 25e6, 20e6, 15e6, 10e6, 7e6, 5e6, 3e6, 2e6, 1e6]
-    + [500e3, 300e3, 200e3, 100e3, 50e3, 20e3, 10e3]
-).astype(np.int64)
+_PERCENT = (100, 90, 80, 70, 60, 50, 40, 30, 25, 20, 15, 10, 7.5, 5, 4, 3, 2.5, 2, 1.5, 1)
+_PER_MILLION = (7000, 5000, 3000, 2000, 1000, 500, 300, 200, 100, 50, 20, 10)
+LEVELS = np.append(np.multiply(_PERCENT, 10**7), np.multiply(_PER_MILLION, 1000)).astype(np.int64)
 
 
 def _sum_counts(scores: NDArray[np.int64]) -> NDArray[np.float64]:

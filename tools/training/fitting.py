@@ -196,6 +196,6 @@ def pvalues(weights: Weights, rng: np.random.Generator, buffers: Buffers) -> NDA
     for pair in np.unique(classes, axis=1).T:
         x, y = (jax.nn.one_hot(np.full(len(null.forward), member), CLASSES) for member in pair)
         ordered = np.sort(_score(weights, x, y, null))
-        rows = (classes.T == pair).all(axis=1)
+        rows = (pair == classes.T).all(axis=1)
         result[rows] = 1 - np.searchsorted(ordered, score[rows]) / len(ordered)
     return result

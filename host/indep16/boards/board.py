@@ -19,10 +19,9 @@ from indep16_device.arguments import LARGEST_SEED
 from indep16_device.screen import Pair
 
 Result = TypeVar("Result")
-_CHECK = np.dtype(
-    [("command", "u1"), ("flags", "u1"), ("sequence", "<u2")]
-    + [("alpha", "<u4"), ("seed", "<u4"), ("number", "<u4"), ("x", "<u2", 16), ("y", "<u2", 16)]
-)
+_HEADER = [("command", "u1"), ("flags", "u1"), ("sequence", "<u2")]
+_SETTINGS = [("alpha", "<u4"), ("seed", "<u4"), ("number", "<u4")]
+_CHECK = np.dtype([*_HEADER, *_SETTINGS, ("x", "<u2", 16), ("y", "<u2", 16)])
 _NETWORK_FLAGS = {"paper": wire.PAPER, "wide": wire.WIDE}
 _SAMPLES_A_FRAME = 37
 _SECONDS_A_BUFFER = 0.002  # a Pico's time for one step's work on one buffer, generously

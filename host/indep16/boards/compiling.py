@@ -21,7 +21,7 @@ _FORMAT = (6, 3)
 
 
 def architecture_of(mpy: int) -> str:
-    """The `-march` for a board's `sys.implementation._mpy`, or an error that says what is missing."""
+    """The `-march` for a board's `sys.implementation._mpy`, or an error saying what it lacks."""
     version, number = (mpy & 255, mpy >> 8 & 3), mpy >> 10 & 15
     if mpy and version[0] == _FORMAT[0] and number == 0:
         raise BoardError(

@@ -8,15 +8,35 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from indep16.boards import compiling, repl
 from indep16.boards.autostart import MARK, Autostart
 from indep16.boards.board import serving
 from indep16.boards.ports import Connection, locate, open_port, patience_for
 from indep16.errors import BoardError
+from indep16.model.importer import PACKAGE
 
 _COPY_SECONDS = 600
+# Half a file of machine code can crash a board that imports it at power-up, and so can a mixture
+# of two releases. So files arrive in a folder apart, and the old ones go before any moves in.
+_STAGE = "indep16_incoming"
+_MOVE_IN = f"""
+import os
+def attempt(action, path):
+    try:
+        action(path)
+    except OSError:
+        pass
+paths = {{paths}}
+for path in "lib", "{compiling.FOLDER}":
+    attempt(os.mkdir, path)
+for path in paths:
+    attempt(os.remove, path)
+for path in paths:
+    os.rename("{_STAGE}/" + path.split("/")[-1], path)
+attempt(os.rmdir, "{_STAGE}")
+"""
 _PROBE = f"""
 import json, os, sys
 def names(folder):
@@ -27,7 +47,7 @@ def names(folder):
 mark = {MARK.encode()!r}
 starters = [name for name in ("main.py", "boot.py") if name in names("")]
 ours = [name for name in starters if open(name, "rb").read(len(mark)) == mark]
-shadows = [name for name in names("") if name.split(".")[0] == "{compiling.PACKAGE}"]
+shadows = [name for name in names("") if name.split(".")[0] == "{PACKAGE}"]
 shadows += ["{compiling.FOLDER}/" + n for n in names("{compiling.FOLDER}") if n.endswith(".py")]
 print(json.dumps([getattr(sys.implementation, "_mpy", 0), starters, ours, shadows]))
 """
@@ -59,23 +79,19 @@ def _probe(url: str) -> tuple[int, list[str], list[str], list[str]]:
 
 def _copy(url: str, files: Mapping[str, bytes]) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        for name, content in files.items():
-            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
-            Path(folder, name).write_bytes(content)
-        # The library goes first, so that a starter never runs without it.
-        sources = sorted({name.split("/")[0] for name in files}, key=lambda name: name != "lib")
+        Path(folder, _STAGE).mkdir()
+        for path, content in files.items():
+            Path(folder, _STAGE, PurePosixPath(path).name).write_bytes(content)
         command = [sys.executable, "-m", "mpremote", "connect", f"port:{url}"]
+        command += ["cp", "-r", "-f", _STAGE, ":", "+", "exec", _MOVE_IN.format(paths=list(files))]
         try:
             subprocess.run(
-                [*command, "cp", "-r", "-f", *sources, ":"],
-                cwd=folder,
-                check=True,
-                capture_output=True,
-                text=True,
-                timeout=_COPY_SECONDS,
+                command, cwd=folder, check=True, capture_output=True, timeout=_COPY_SECONDS
             )
-        except subprocess.SubprocessError as error:
-            words = str(getattr(error, "stderr", None) or error).strip().splitlines()[-1]
+        except subprocess.TimeoutExpired as error:
+            raise BoardError("copying took too long: run `indep16 flash` again") from error
+        except subprocess.CalledProcessError as error:
+            words = (error.stdout + error.stderr).decode(errors="replace").strip().split("\n")[-1]
             raise BoardError(f"copying stopped ({words}): run `indep16 flash` again") from error
 
 

@@ -120,7 +120,8 @@ class Link:
         raise TimeoutError
 
     def _greet(self, deadline: float) -> Greeting | None:
-        for _ in range(_SILENCES_BEFORE_RESTART):
+        silences = 0
+        while silences < _SILENCES_BEFORE_RESTART and time.monotonic() < deadline:
             self._port.write(self._frames(request(wire.HELLO))[1][0])
             due = min(deadline, time.monotonic() + self._patience.resend)
             while True:
@@ -131,6 +132,7 @@ class Link:
                     return None
                 if time.monotonic() > due:
                     break
+            silences += b"OK" not in self._unframed  # after the REPL's OK, imports are under way
         return None
 
     def _read_greeting(self, payload: bytes) -> Greeting:

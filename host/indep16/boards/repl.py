@@ -33,7 +33,7 @@ def launch(port: SerialBase, program: bytes, patience: float) -> None:
     """Stop whatever runs, free its memory with a soft reset, and start `program`."""
     port.write(b"\r" + 2 * CTRL_C)
     time.sleep(min(0.1, patience / 4))  # Ctrl-C empties the board's input, so let it land first
-    port.reset_input_buffer()
+    port.reset_input_buffer()  # type: ignore[attr-defined]
     port.write(b"\r" + CTRL_A)
     read_until(port, BANNER, patience)
     port.write(CTRL_A + CTRL_D)  # clear the line and reset; from here that does not run main.py

@@ -31,6 +31,21 @@ def _pages(image: bytes) -> dict[int, bytes]:
     return pages
 
 
+def _split(content: bytes, start: int) -> dict[int, bytes]:
+    return {start + at: content[at : at + _PAGE] for at in range(0, len(content), _PAGE)}
+
+
+def _pack(pages: Mapping[int, bytes]) -> bytes:
+    return b"".join(
+        _BLOCK.pack(*_MAGICS, _HAS_FAMILY, at, _PAGE, n, len(pages), _RP2040, pages[at], _END_MAGIC)
+        for n, at in enumerate(sorted(pages))
+    )
+
+
+def from_binary(program: bytes) -> bytes:
+    return _pack(_split(program, _FLASH_START))
+
+
 def _file_system_size(pages: Mapping[int, bytes]) -> int:
     code = b"".join(pages[address] for address in sorted(pages))
     banner = re.search(rb"MicroPython v(\d+)\.(\d+)", code)
@@ -65,19 +80,4 @@ def combine(base: bytes, files: Mapping[str, bytes]) -> bytes:
     # The boot ROM erases a sector at a time, and mislays what follows a partly filled one.
     for address in range(_FLASH_START, max(pages) // _SECTOR * _SECTOR + _SECTOR, _PAGE):
         pages.setdefault(address, bytes(_PAGE))
-    disk = _file_system(files, size)
-    pages |= {_FLASH_END - size + at: disk[at : at + _PAGE] for at in range(0, size, _PAGE)}
-    return b"".join(
-        _BLOCK.pack(
-            *_MAGICS,
-            _HAS_FAMILY,
-            address,
-            _PAGE,
-            n,
-            len(pages),
-            _RP2040,
-            pages[address],
-            _END_MAGIC,
-        )
-        for n, address in enumerate(sorted(pages))
-    )
+    return _pack(pages | _split(_file_system(files, size), _FLASH_END - size))

@@ -24,10 +24,11 @@ def _gauge(share: float) -> str:
 
 
 def _line(step: Progress) -> str:
+    reason = f": {step.reason}" if step.reason else ""
     withheld = f" (buffers withheld for drift: {step.withheld})" if step.withheld else ""
     return (
-        f"{step.samples:5} samples  monotone {_gauge(step.monotone)}  any shape {_gauge(step.shape)}"
-        f"  {step.verdict}{': ' * bool(step.reason)}{step.reason}{withheld}"
+        f"{step.samples:5} samples  monotone {_gauge(step.monotone)}  "
+        f"any shape {_gauge(step.shape)}  {step.verdict}{reason}{withheld}"
     )
 
 

@@ -69,18 +69,18 @@ def _replay(board: Board, tally: Tally, saved: list[faults.Fault]) -> None:
 
 def run(options: Namespace) -> int:
     costs, (people, notes) = _costs(options), _real_data(options)
-    saved, settings = [], Settings(options.alpha, options.seed)
-    if options.replay:
-        saved, settings = faults.load(options.replay)
+    settings = Settings(options.alpha, options.seed)
+    saved, settings = faults.load(options.replay) if options.replay else ([], settings)
     tally = Tally(["paper", "wide"] if options.network == "both" else [options.network], settings)
     total = options.buffers or _DEFAULT_BUFFERS.get(options.board, _REAL_BOARD_BUFFERS)
 
     stopped, status = None, 0
     with open_board(options.board, trusted=False) as board:
         try:
-            _replay(board, tally, saved) if options.replay else _simulate(
-                board, tally, total, people
-            )
+            if options.replay:
+                _replay(board, tally, saved)
+            else:
+                _simulate(board, tally, total, people)
         except BoardError as error:
             stopped, status = str(error), UNUSABLE
         except KeyboardInterrupt:

@@ -80,7 +80,7 @@ def to_samples(values: NDArray[Any]) -> Samples:
         # Beyond 53 bits a float would merge neighbours. The difference may wrap, but fits unsigned.
         values, kind = values - values.min(axis=-1, keepdims=True), np.uint64
     codes = np.empty(values.shape, np.uint16)
-    flat = np.ascontiguousarray(values, kind).reshape(-1)
+    flat: NDArray[Any] = np.ascontiguousarray(values, kind).reshape(-1)
     flat.flags.writeable = False  # one compiled version then serves every caller
     if _stretch(flat, codes.reshape(-1)) >= 0:
         raise FloatingPointError

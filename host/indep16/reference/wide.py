@@ -97,7 +97,7 @@ def criteria(image: Image, low: Integers, high: Integers, pairing: Integers) -> 
     for apart in range(1, 16):
         sums += tables[:, apart - 1].take(ranks[apart:] - ranks[:-apart] + 15, axis=1).sum(axis=1)
     shares = [np.abs(products) / 2**15, (sums.T + 2048).clip(0, 4095) / 4096]
-    return np.floor(steps * np.concatenate(shares, axis=1))
+    return np.asarray(np.floor(steps * np.concatenate(shares, axis=1)))
 
 
 def evaluate(image: Image, x: NDArray[Any], y: NDArray[Any], seed: int, first: int = 0) -> Answer:

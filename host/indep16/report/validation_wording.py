@@ -1,108 +1,45 @@
 """A validation's figures in words, for the terminal and the page alike."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from indep16.validation.summary import Figures
 
-Rows = list[list[object]]
+Rows = Sequence[Sequence[object]]
+Section = tuple[str, Rows]  # a sentence, and the table that follows it, if any
 
 
 def _share(rate: Figures | None) -> str:
     return f"{rate['rate']:.3f} ({rate['low']:.3f}-{rate['high']:.3f})" if rate else "-"
 
 
-def _rates(networks: Figures, section: str, names: dict[str, str] | None = None) -> Rows:
-    heads: list[object] = [
-        head for name in networks for head in (name, f"Pearson at {name}'s rate")
-    ]
-    kinds = next(iter(networks.values()))[section]
-    return [["", *heads]] + [
-        [
-            (names or {}).get(kind, kind),
-            *(_share(rate) for one in networks.values() for rate in one[section][kind].values()),
-        ]
-        for kind in kinds
-    ]
+def _rates(networks: Figures, section: str) -> Rows:
+    rows = [["", *(head for name in networks for head in (name, f"Pearson at {name}'s rate"))]]
+    for kind in next(iter(networks.values()))[section]:
+        rates = [rate for one in networks.values() for rate in one[section][kind].values()]
+        rows.append([kind, *map(_share, rates)])
+    return rows
 
 
-def _agreement(figures: Figures) -> Iterator[tuple[str, Rows]]:
-    networks = figures["networks"]
-    yield (
-        "Board against the float reference:",
-        [
-            ["network", "real faults", "verdicts that differ within tolerance of a threshold"],
-            *([name, one["faults"], one["near_threshold"]] for name, one in networks.items()),
-        ],
-    )
-    if paper := networks.get("paper"):
-        yield (
-            "Errors of the paper's functionals:",
-            [
-                ["", "largest", "typical", "largest, as a share of its tolerance"],
-                *(
-                    [name, *(f"{e:.2g}" for e in error.values())]
-                    for name, error in paper["errors"].items()
-                ),
-            ],
-        )
-        conversion = figures["conversion"]
-        yield (
-            (
-                f"Apart from that, converting to 16 bits moved r by {conversion['largest_change_in_r']:.2g} "
-                f"at most, and changed {conversion['paper_verdicts_changed']} of the paper's verdicts."
-            ),
-            [],
-        )
-        yield (
-            "Hamming spectrum of independent normal buffers:",
-            [
-                ["", "h = 0", "h = 1", "h = 2", "h = 3", "h ≥ 2"],
-                *(
-                    [who, *(f"{share:.4f}" for share in (*lines, sum(lines[2:])))]
-                    for who, lines in [
-                        ("board", paper["spectrum"]),
-                        ("paper", paper["published_spectrum"]),
-                    ]
-                ),
-            ],
-        )
+def _paper(paper: Figures, conversion: Figures) -> Iterator[Section]:
+    rows = [["", "largest", "typical", "largest, as a share of its tolerance"]]
+    rows += [[name, *(f"{e:.2g}" for e in own.values())] for name, own in paper["errors"].items()]
+    yield "Errors of the paper's functionals:", rows
+
+    moved, changed = conversion["largest_change_in_r"], conversion["paper_verdicts_changed"]
+    text = f"Apart from that, converting to 16 bits moved r by {moved:.2g} at most, "
+    yield f"{text}and changed {changed} of the paper's verdicts.", []
+
+    rows = [["", "h = 0", "h = 1", "h = 2", "h = 3", "h ≥ 2"]]
+    for who, lines in ("board", paper["spectrum"]), ("published", paper["published_spectrum"]):
+        rows.append([who, *(f"{share:.4f}" for share in (*lines, sum(lines[2:])))])
+    yield "Hamming spectrum of independent normal buffers:", rows
 
 
-def sections(figures: Figures) -> Iterator[tuple[str, Rows]]:
-    """Sentences, each with the table that follows it, if any."""
-    networks = figures["networks"]
-    yield (
-        (
-            f"Board {figures['board']}: {figures['description']}. {figures['buffers']:,} buffers, "
-            f"{figures['resends']:,} resent, {figures['restarts']} restarts."
-        ),
-        [],
+def _recommendation(best: Figures) -> str:
+    return (
+        f"Recommended alpha: {best['alpha']:g}. It gave {best['false_alarms']:.2%} false alarms "
+        f"and {best['misses']:.1%} misses: an expected loss of {best['expected_loss']:.3g} a pair."
     )
-    yield from ((note, []) for note in figures["notes"])
-    yield from _agreement(figures)
-    yield (
-        f"False alarms, with 95% intervals (wide's alpha is {figures['alpha']:g}):",
-        _rates(networks, "false_alarms"),
-    )
-    yield (
-        "Misses, with Pearson set to the same false alarms on normal data:",
-        _rates(networks, "misses"),
-    )
-    if "data" in next(iter(networks.values())):
-        names = {"flagged": "flagged", "shuffled": "false alarms, shuffled"}
-        yield (
-            "Real feature pairs, in 16 random rows of one person:",
-            _rates(networks, "data", names),
-        )
-    if best := networks.get("wide", {}).get("recommendation"):
-        yield (
-            (
-                f"Recommended alpha: {best['alpha']:g}. It gave {best['false_alarms']:.2%} false alarms "
-                f"and {best['misses']:.1%} misses: an expected loss of {best['expected_loss']:.3g} a pair."
-            ),
-            [],
-        )
-    yield _outcome(figures), []
 
 
 def _outcome(figures: Figures) -> str:
@@ -114,3 +51,28 @@ def _outcome(figures: Figures) -> str:
     if figures["stopped_early"]:
         return f"STOPPED EARLY, with no real fault so far: {figures['stopped_early']}"
     return "PASSED: no real fault."
+
+
+def sections(figures: Figures) -> Iterator[Section]:
+    networks = figures["networks"]
+    link = "{buffers:,} buffers, {resends:,} resent, {restarts} restarts.".format_map(figures)
+    yield f"Board {figures['board']}: {figures['description']}. {link}", []
+    yield from ((note, []) for note in figures["notes"])
+
+    rows = [["network", "real faults", "verdicts that differ within tolerance of a threshold"]]
+    rows += [[name, one["faults"], one["near_threshold"]] for name, one in networks.items()]
+    yield "Board against the float reference:", rows
+    if "paper" in networks:
+        yield from _paper(networks["paper"], figures["conversion"])
+
+    headings = {
+        "false_alarms": f"False alarms, with 95% intervals (wide's alpha is {figures['alpha']:g}):",
+        "misses": "Misses, with Pearson set to the same false alarms on normal data:",
+        "data": "Real feature pairs flagged, and the false alarms on the same pairs shuffled:",
+    }
+    for section, heading in headings.items():
+        if section in next(iter(networks.values())):
+            yield heading, _rates(networks, section)
+    if best := networks.get("wide", {}).get("recommendation"):
+        yield _recommendation(best), []
+    yield _outcome(figures), []

@@ -51,7 +51,7 @@ def hostile_channel(rng: Generator, shape: tuple[int, int]) -> Floats:
         np.sort(rng.integers(0, 65536, shape)),
         rng.integers(0, 65536, shape) >> rng.integers(0, 16, shape),
     ]
-    return np.choose(rng.integers(len(kinds), size=each), kinds) * 1.0
+    return np.asarray(np.choose(rng.integers(len(kinds), size=each), kinds), np.float64)
 
 
 def hostile(rng: Generator, shape: tuple[int, int]) -> Pair:
@@ -74,8 +74,8 @@ INDEPENDENT: dict[str, Maker] = {
     NORMAL: partial(_normal, 0),
     "log-normal": lambda rng, shape: (rng.lognormal(size=shape), rng.lognormal(size=shape)),
     "three-valued": lambda rng, shape: (
-        rng.integers(0, 3, shape) * 1.0,
-        rng.integers(0, 3, shape) * 1.0,
+        rng.choice([0.0, 1.0, 2.0], shape),
+        rng.choice([0.0, 1.0, 2.0], shape),
     ),
 }
 CORRELATIONS = {f"normal, ρ = {rho}": rho for rho in (0.3, 0.5, 0.7, 0.9)}

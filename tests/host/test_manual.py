@@ -1,0 +1,56 @@
+"""The manual's examples. Its programs for a board are run in tests/pico."""
+
+import doctest
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from indep16 import checking, screening
+from indep16_device import checker, screen
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def text(page):
+    return (ROOT / page).read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def beside_examples(cli, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    return lambda line: cli(*shlex.split(line)).out
+
+
+@pytest.mark.parametrize("module", [checking, screening, checker, screen])
+def test_docstrings(module):
+    failed, attempted = doctest.testmod(module)
+    assert failed == 0 < attempted
+
+
+def test_the_python_page():
+    failed, attempted = doctest.testfile(str(ROOT / "docs/python.md"), False, encoding="utf-8")
+    assert failed == 0 < attempted
+
+
+def test_the_readme_shows_a_real_result(beside_examples):
+    line, shown = re.search(r"\$ indep16 (.*?)\n(.*?)```", text("README.md"), re.DOTALL).groups()
+    assert beside_examples(line) == shown
+
+
+@pytest.mark.parametrize("line", re.findall(r"(?m)^indep16 (.*)", text("docs/command-line.md")))
+def test_each_command_on_the_command_line_page(beside_examples, line):
+    assert "oard virtual" in beside_examples(line)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text(page)):
+        path = page.parent / target if target else page
+        assert path.exists()
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", text(path))
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
