@@ -77,12 +77,16 @@ def product(matrix: int, vectors: int, shape: int):
     shift = shape >> 24
     out = ptr32((vectors + count * length) << 2)
     for column in range(count):
-        vector = ptr32((vectors + column * length) << 2)
-        for line in range((shape >> 8) & 255):
-            row = ptr32((matrix + line * length) << 2)
+        row = ptr32(matrix << 2)
+        for _ in range((shape >> 8) & 255):
+            vector = ptr32((vectors + column * length) << 2)
             total = 0
-            for i in range(length):
-                total += row[i] * vector[i]
+            for _eighth in range(length >> 3):  # viper is three times as quick at a fixed index
+                total += row[0] * vector[0] + row[1] * vector[1] + row[2] * vector[2]
+                total += row[3] * vector[3] + row[4] * vector[4] + row[5] * vector[5]
+                total += row[6] * vector[6] + row[7] * vector[7]
+                row = ptr32(int(row) + 32)
+                vector = ptr32(int(vector) + 32)
             high = (total + 0x8000) >> 16
             low = total - (high << 16)
             out[0] = (-low if low < 0 else low) >> shift

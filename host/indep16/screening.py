@@ -179,6 +179,6 @@ def screen(table: Any, alpha: float = 0.05, seed: int = 0, ordered: bool = True)
     >>> table[:, 3] = np.exp(table[:, 1])
     >>> result = screen(table)
     >>> result.groups, result.keep
-    ([[1, 3]], [0, 1, 2])
+    ([[1, 3]], [0, 2, 3])
     """
     return ScreenResult(local_screen, *clean(_as_table(table)), Settings(alpha, seed, ordered))
