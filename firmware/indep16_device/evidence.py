@@ -40,8 +40,8 @@ ALL = const(COUNTED + 3)
 BUFFERS = const(0)
 DIRECTION = const(1)
 SHAPE = const(2)
-_DRIFT_SUMS = const(ALL + 3)  # each channel's lag 1, lag 2 and trend
-RAW_PVALUE = const(_DRIFT_SUMS + 6)
+DRIFT_SUMS = const(ALL + 3)  # each channel's lag 1, lag 2 and trend
+RAW_PVALUE = const(DRIFT_SUMS + 6)
 WORDS = const(RAW_PVALUE + 1)
 
 MOST_BUFFERS = const(65535)
@@ -77,8 +77,8 @@ def add(memory: object, first: int, second: int):
         direction = word[_DIRECTION_SCORES + (agreement >> 4)]
 
     for i in range(3):
-        word[_DRIFT_SUMS + i] += word[first + _RECORD_LAG1 + i]
-        word[_DRIFT_SUMS + 3 + i] += word[second + _RECORD_LAG1 + i]
+        word[DRIFT_SUMS + i] += word[first + _RECORD_LAG1 + i]
+        word[DRIFT_SUMS + 3 + i] += word[second + _RECORD_LAG1 + i]
     tally = ALL if drifting(memory, first, second) else COUNTED
     while tally <= ALL:
         word[tally + BUFFERS] += 1
@@ -101,7 +101,7 @@ def explained(word: ptr32) -> int:
     noise = (_LAG_NOISE << 4) // int(root(buffers << 8))
     serial = trends = 1
     for channel in range(2):
-        sums = _DRIFT_SUMS + 3 * channel
+        sums = DRIFT_SUMS + 3 * channel
         strongest = 0
         for lag in range(2):
             excess = word[sums + lag] // buffers - _NULL_LAG

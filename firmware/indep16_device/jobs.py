@@ -24,6 +24,7 @@ class Jobs:
         self._request = request
         self._screen: Screen | None = None
         self._judge: Judge | None = None
+        self._example, self._filled = array("H"), 0
         self._commands = {
             wire.HELLO: lambda: greeting,
             wire.SCREEN_BEGIN: self._screen_begin,
@@ -48,10 +49,12 @@ class Jobs:
     def _flag(self, flag: int) -> bool:
         return bool(self._request[1] & flag)
 
-    def _forget(self) -> None:
-        """Drop the last job, so that the next has all the memory."""
+    def forget(self) -> None:
+        """Wipe the last job's samples, and free its memory for the next."""
         if self._screen:
             self._screen.wipe()
+            for i in range(len(self._example)):
+                self._example[i] = 0
         self._screen = self._judge = None
         self._findings: Iterator[Pair] = iter(())
 
@@ -61,7 +64,7 @@ class Jobs:
         return self._screen
 
     def _screen_begin(self) -> bytes:
-        self._forget()
+        self.forget()
         features, buffers, alpha, seed = self._fields(wire.SCREEN_SETTINGS)
         self._screen = Screen(features, buffers, alpha, seed, self._flag(wire.IN_ORDER))
         self._findings = self._screen.findings()
@@ -109,7 +112,7 @@ class Jobs:
         return page
 
     def _monitor_begin(self) -> bytes:
-        self._forget()
+        self.forget()
         settings = self._fields(wire.MONITOR_SETTINGS)
         self._judge = Judge(*settings[4:]) if self._flag(wire.REPLAY) else Monitor(*settings)  # type: ignore[arg-type]
         return b""

@@ -25,7 +25,7 @@ REASONS = (
     "",
     "",
     "",
-    "both channels drift: sample more slowly",
+    "the signals drift: sample more slowly",
     "no decision within 160,000 samples",
     "x is stuck",
     "y is stuck",
@@ -39,6 +39,7 @@ _SHAPE_MEAN = const(384)
 _SHAPE_PATIENCE = const(600)  # how far the other shapes' evidence must fall before giving up
 _MOST_BUFFERS = const(10_000)
 _DRIFT_BUFFERS = const(8)
+_SMOOTH_LAG = const(4096 * 45 // 100)  # a mean autocorrelation at lag 1
 _FAULTY_BUFFERS = const(4)
 
 
@@ -158,7 +159,12 @@ class Judge:
         if self.monotone >= self.monotone_bound or self.shape >= self.shape_bound:
             return _PROVEN
         if monotone + counted * doubt <= self.clear_bound and shape <= -_SHAPE_PATIENCE:
-            return _RULED_OUT
+            # A smooth channel shows little of its range in one buffer, so it can hide a relation.
+            smooth = _SMOOTH_LAG * seen
+            hidden = (
+                memory[evidence.DRIFT_SUMS] > smooth or memory[evidence.DRIFT_SUMS + 3] > smooth
+            )
+            return _ADRIFT if hidden else _RULED_OUT
         if seen >= _DRIFT_BUFFERS and self.withheld >= counted:
             return _ADRIFT
         if seen >= self._long_test and 4 * doubt >= self._mean:

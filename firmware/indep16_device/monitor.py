@@ -2,33 +2,36 @@
 
 from array import array
 
+from . import sampling
 from .arguments import require_integer
 from .judge import KEEP_SAMPLING, Judge
-from .sampling import ADC_RAILS, Sampler, adc_reader, deepest_safe_sleep, start_timer, stop_timer
 from .verdicts import DEPENDENT, PERCENT
 
 if False:  # for mypy: a board has no `typing`
     from collections.abc import Callable
+    from typing import Any
 
-    from machine import Pin
+    from machine import ADC, Pin
+
+    Source = int | str | Pin | ADC | Callable[[], int]
 
 
-def _reader(source: "int | Callable[[], int]") -> "Callable[[], int]":
-    return adc_reader(source) if isinstance(source, int) else source
+def _reader(source: "Any") -> "Any":
+    return sampling.adc_reader(source) if sampling.is_adc(source) else source
 
 
 class Monitor(Judge):
     """A Judge that takes its own samples, `rate` of them every `seconds`, allocating nothing.
 
-    `x` and `y` are ADC pin numbers, or functions that return a 16-bit reading: from 0 to 65535,
+    `x` and `y` are ADC pins, or functions that return a 16-bit reading: from 0 to 65535,
     or with `signed=True` from -32768 to 32767. At each decision `pin` goes high for "dependent"
     and low otherwise, and `on_decision` is called with the monitor.
     """
 
     def __init__(
         self,
-        x: "int | Callable[[], int]",
-        y: "int | Callable[[], int]",
+        x: "Source",
+        y: "Source",
         rate: int = 100,
         seconds: int = 1,
         false_alarm: int = PERCENT,
@@ -45,8 +48,8 @@ class Monitor(Judge):
         period_us //= require_integer("rate", rate, 1, 5000 * seconds)
         if x == y:
             raise ValueError("x and y must be different sources")
-        if isinstance(x, int) and isinstance(y, int):
-            rails = rails or ADC_RAILS
+        if sampling.is_adc(x) and sampling.is_adc(y):
+            rails = rails or sampling.ADC_RAILS
         super().__init__(false_alarm, miss, weakest, seed, rails)
         self._pin, self._on_decision = pin, on_decision
         self._period_us = period_us
@@ -54,8 +57,8 @@ class Monitor(Judge):
         self.x = array("h" if signed else "H", 16 * [0])
         self.y = array("h" if signed else "H", 16 * [0])
         sources, lowest = (_reader(x), _reader(y)), -0x8000 if signed else 0
-        sleep_ms = sleep_ms or deepest_safe_sleep()
-        self._sampler = Sampler(sources, (self.x, self.y), lowest, period_us, sleep_ms)
+        sleep_ms = sleep_ms or sampling.deepest_safe_sleep()
+        self._sampler = sampling.Sampler(sources, (self.x, self.y), lowest, period_us, sleep_ms)
 
     def _judge(self) -> None:
         if self.add(self.x, self.y) != KEEP_SAMPLING:
@@ -86,7 +89,7 @@ class Monitor(Judge):
 
     def start(self) -> None:
         """Sample from a timer until `stop`, so that the caller can go on with its own work."""
-        start_timer(self._period_us, self.sample)
+        sampling.start_timer(self, self._period_us, self.sample)
 
     def stop(self) -> None:
-        stop_timer()
+        sampling.stop_timer(self)

@@ -10,14 +10,24 @@ from micropython import const
 if False:  # for mypy: a board has no `typing`
     from array import array
     from collections.abc import Callable
+    from typing import Any
 
 ADC_RAILS = (24, 4071)  # real converters stop a little short of 0 and 4095
 _WORTH_SLEEPING_US = const(2000)
 
 
-def adc_reader(pin: int) -> "Callable[[], int]":
-    """A function that reads the pin's voltage, in 12 bits."""
-    convert = machine.ADC(machine.Pin(pin)).read_u16
+def is_adc(source: "Any") -> bool:
+    """A pin's number or name, a Pin or an ADC. A Pin can be called, but reads only 0 or 1."""
+    return not callable(source) or hasattr(source, "irq")
+
+
+def adc_reader(source: "Any") -> "Callable[[], int]":
+    """A function that reads the source's voltage, in 12 bits."""
+    if isinstance(source, (int, str)):
+        source = machine.Pin(source)
+    convert: Callable[[], int] = (
+        source if hasattr(source, "read_u16") else machine.ADC(source)
+    ).read_u16
 
     def read() -> int:
         # The channels share one capacitor, whose leftover charge would look like dependence.
@@ -34,20 +44,22 @@ def deepest_safe_sleep() -> "Callable[[int], None]":
     return time.sleep_ms
 
 
-_timers: "list[machine.Timer]" = []
+_timers: "dict[object, machine.Timer]" = {}
 
 
-def start_timer(period_us: int, tick: "Callable[[], None]") -> None:
+def start_timer(owner: object, period_us: int, tick: "Callable[[], None]") -> None:
     """Call `tick` in the background, between the main program's own steps."""
-    stop_timer()
+    if _timers:
+        raise ValueError("a monitor is already sampling from the timer: stop it first")
     timer = machine.Timer(0 if sys.platform == "esp32" else -1)
     timer.init(period=max(1, period_us // 1000), callback=lambda _: tick())
-    _timers.append(timer)
+    _timers[owner] = timer
 
 
-def stop_timer() -> None:
-    while _timers:
-        _timers.pop().deinit()
+def stop_timer(owner: object = None) -> None:
+    """Stop the owner's timer, or with no owner anyone's."""
+    if _timers and (owner is None or owner in _timers):
+        _timers.popitem()[1].deinit()
 
 
 class Sampler:

@@ -108,7 +108,7 @@ class Server:
             selftest.passes(*memories),
             memories[1][wide.KNOWN_ANSWER],
         )
-        self._jobs = Jobs(self._request, greeting + board.encode())
+        self.jobs = Jobs(self._request, greeting + board.encode())
         # A job changes state, so a repeated request gets the kept reply and is not run again.
         self._job_header, self._job_reply = b"", b""
         self.wanted = _FRAME  # the bytes that the next `serve` will wait for
@@ -136,7 +136,7 @@ class Server:
         header = bytes(self._request[: wire.HEADER])
         if header != self._job_header:
             try:
-                body = header + self._jobs.run()
+                body = header + self.jobs.run()
             except Exception as error:
                 body = bytes([wire.REFUSED]) + header[1:] + str(error).encode()
             self._job_header, self._job_reply = header, body[: wire.LARGEST_REPLY]
@@ -151,6 +151,10 @@ def main() -> None:
     # The RP2's USB holds 512 bytes. A UART holds about half that, and drops what overflows.
     window_bytes = 512 if sys.platform == "rp2" else 255
     stop_timer()  # one that boot.py started would compete for the processor and the ADC
-    serve = Server(sys.stdin.buffer, sys.stdout.buffer, board, window_bytes).serve
-    while True:
-        serve()
+    server = Server(sys.stdin.buffer, sys.stdout.buffer, board, window_bytes)
+    serve = server.serve
+    try:
+        while True:
+            serve()
+    finally:
+        server.jobs.forget()  # a soft reset frees the last person's samples, but leaves them

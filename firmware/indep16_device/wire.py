@@ -50,7 +50,7 @@ LEAST_DEPENDENT = const(1)
 GROUPS = const(2)
 
 _CTRL_C = const(3)
-_CRC_START = const(0xB704CE)  # CRC-24 as in OpenPGP, since a CRC-32 would allocate
+_CRC_START = const(0xB704CE)  # OpenPGP's CRC-24, since a CRC-32 would allocate
 _CRC_POLYNOMIAL = const(0x1864CFB)
 
 
@@ -67,7 +67,7 @@ def crc_table() -> "array[int]":
 @micropython.viper
 def seal(frame: ptr8, size: int, table: ptr32) -> int:
     """Turn a body of `size` bytes into a frame, in place, and return the frame's size."""
-    crc = _CRC_START
+    crc = _CRC_START ^ size  # without the size, a repeated key would pass as a longer body
     for i in range(size):
         crc = table[(crc >> 16) ^ frame[i]] ^ ((crc & 0xFFFF) << 8)
     frame[size] = crc >> 16
@@ -96,7 +96,7 @@ def unseal(frame: ptr8, size: int, table: ptr32) -> int:
     if size < HEADER + TRAILER or frame[size - 1] != END:
         return 0
     key = frame[size - 2]
-    crc = _CRC_START
+    crc = _CRC_START ^ ((size - TRAILER) & 0xFFFF)
     end = int(frame) + size - 2
     while int(frame) - end:
         frame[0] ^= key

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -89,6 +89,8 @@ def numbers(name: str, values: ArrayLike) -> NDArray[Any]:
         raise InputError(f"{name} has masked values: leave those samples out")
     try:
         array = np.asarray(values)
+        if array.dtype == object:  # as from a DataFrame of nullable or mixed types
+            array = np.array(array.tolist())
     except ValueError as error:
         raise InputError(f"{name} is not a rectangular array") from error
     if array.dtype.kind not in "biuf" or array.dtype.itemsize > 8:
@@ -99,6 +101,10 @@ def numbers(name: str, values: ArrayLike) -> NDArray[Any]:
 def require_finite(name: str, array: NDArray[Any]) -> None:
     for place in np.argwhere(~np.isfinite(array))[:1].tolist():
         raise InputError(f"{name}{place} is {array[tuple(place)]}: every sample must be finite")
+
+
+def _paper_answers(samples: NDArray[np.uint16], shape: tuple[int, ...]) -> Answers:
+    return batch.run("paper", samples[0], samples[1], Settings()).reshape(shape)
 
 
 def check(
@@ -143,10 +149,6 @@ def check(
         if network == "wide":
             kept[0, rows], kept[1, rows] = samples
 
-    def paper_answers() -> Answers:
-        flat = batch.run("paper", kept[0], kept[1], settings) if network == "wide" else answers
-        return flat.reshape(shape[:-1])
-
     try:
         answer(0)
         if len(answers) > _CHUNK:
@@ -156,4 +158,7 @@ def check(
         for name, array in given.items():
             require_finite(name, array)
         raise
-    return CheckResult(answers.reshape(shape[:-1]), paper_answers)
+    shaped = answers.reshape(shape[:-1])
+    if network == "paper":
+        return CheckResult(shaped, shaped.view)
+    return CheckResult(shaped, partial(_paper_answers, kept, shape[:-1]))

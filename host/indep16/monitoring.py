@@ -8,10 +8,10 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
-from indep16.audit import Floats, as_buffers
 from indep16.boards.board import Board
 from indep16.boards.link import StateLostError
 from indep16.model.convert import to_samples
+from indep16.troubles import Floats, as_buffers
 from indep16_device import judge, wire
 from indep16_device.verdicts import CERTAIN
 

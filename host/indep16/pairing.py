@@ -6,13 +6,14 @@ from functools import partial
 import numpy as np
 
 from indep16 import screening
-from indep16.audit import Audit, Floats, as_buffers
+from indep16.audit import Audit
 from indep16.boards.board import Board, RemoteScreen
 from indep16.checking import CheckResult
 from indep16.model.batch import Settings
 from indep16.model.convert import to_samples
 from indep16.screening import Finding
-from indep16_device.verdicts import CANNOT_TELL
+from indep16.troubles import Floats, as_buffers
+from indep16_device.verdicts import CANNOT_TELL, DRIFT, REASONS
 
 REPEATS = 20
 
@@ -34,9 +35,7 @@ def _test(board: Board, values: Floats, settings: Settings) -> PairResult:
         screen, _ = screening.run(partial(RemoteScreen, board), values, settings)
         return Finding.of(screen.pair(0, 1))
 
-    return PairResult(
-        CheckResult(answers["wide"], lambda: answers["paper"]), board.retrying(combine)
-    )
+    return PairResult(CheckResult(answers["wide"], answers["paper"].copy), board.retrying(combine))
 
 
 def examine(
@@ -58,9 +57,9 @@ def examine(
         flips = np.any([m.buffers.dependent != result.buffers.dependent for m in moved], axis=0)
         borderline = any(m.overall.dependent != result.overall.dependent for m in moved)
         result = replace(result, borderline=borderline, borderline_buffers=flips.tolist())
-    if audit.repeats_kept and result.overall.dependent and not result.overall.near_duplicate:
-        doubted = replace(
-            result.overall, verdict=CANNOT_TELL, reason="repeated rows", dependent=False
-        )
-        result = replace(result, overall=doubted)
-    return result
+    overall = result.overall
+    if audit.copies_kept and overall.dependent and not overall.near_duplicate:
+        overall = replace(overall, verdict=CANNOT_TELL, reason="repeated rows", dependent=False)
+    elif audit.stepwise and not overall.dependent and overall.reason != REASONS[DRIFT]:
+        overall = replace(overall, verdict=CANNOT_TELL, reason="too little change within 16 rows")
+    return replace(result, overall=overall)

@@ -5,18 +5,20 @@ from array import array
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
+from operator import index
 from statistics import NormalDist, fmean
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from indep16.audit import Audit, as_buffers, clean
+from indep16.audit import Audit, clean
 from indep16.checking import numbers, require_finite
 from indep16.errors import InputError
 from indep16.model.batch import Settings
 from indep16.model.convert import to_samples
 from indep16.reading import Table
+from indep16.troubles import as_buffers, tied_share
 from indep16_device.evidence import MOST_BUFFERS
 from indep16_device.screen import MOST_FEATURES, Pair, Screen
 from indep16_device.sweep import NEAR_DUPLICATE
@@ -99,18 +101,30 @@ class ScreenResult:
     withheld       how many pairs had p <= alpha only with drift ignored
     audit          what was wrong with the table
     expected_keep  the size of `keep` if the features were wholly independent
-    could_miss     the correlation below which a normal pair is missed more than 1 time in 5
+    could_miss     the correlation below which a steady normal pair is missed 1 time in 5
     """
 
     def __init__(self, make: MakeScreen, table: Table, audit: Audit, settings: Settings) -> None:
         self._screen, self._pvalues = run(make, table.values, settings)
         self.names, self.audit, self.alpha = list(table.names), audit, settings.alpha
         self.buffers = len(table.values) // 16
-        self._usable = len(self.names) - len(audit.constant)
-        self.keep: list[int] = self._screen.keep()
         self.withheld: int = self._screen.withheld
         # Copied rows make every pair look dependent.
-        self.groups: list[list[int]] = [] if audit.repeats_kept else self._screen.groups()
+        self.groups: list[list[int]] = [] if audit.copies_kept else self._screen.groups()
+        self._usable = int((tied_share(table.values) < 1).sum())
+        self.keep = self._without_unfit(self._screen.keep())
+
+    def _without_unfit(self, columns: list[int]) -> list[int]:
+        """Drop what buffers cannot clear: stepwise columns, and twins too coarse to be caught."""
+        fit: dict[str, int] = {}
+        for column in columns:
+            name = self.names[column]
+            if name not in self.audit.stepwise:
+                fit.setdefault(self.audit.twins.get(name, name), column)
+        return list(fit.values()) or columns[:1]
+
+    def __repr__(self) -> str:
+        return f"ScreenResult(keep={self.keep}, groups={self.groups}, withheld={self.withheld})"
 
     @cached_property
     def pvalues(self) -> NDArray[np.float64]:
@@ -125,7 +139,7 @@ class ScreenResult:
     @cached_property
     def findings(self) -> list[Finding]:
         found: Iterable[Finding] = map(Finding.of, self._screen.findings())
-        if self.audit.repeats_kept:
+        if self.audit.copies_kept:
             found = (finding for finding in found if finding.near_duplicate)
         return sorted(
             found, key=lambda f: (not f.near_duplicate, f.pvalue, -abs(f.rank_correlation))
@@ -135,7 +149,7 @@ class ScreenResult:
         """The `count` features with the fewest suspect pairs among them; never a constant one."""
         if count < 1:
             raise InputError(f"cannot keep {count} features")
-        return list(self._screen.least_dependent(min(count, self._usable)))
+        return list(self._screen.least_dependent(min(index(count), self._usable)))
 
     @property
     def expected_keep(self) -> int:
@@ -181,4 +195,5 @@ def screen(table: Any, alpha: float = 0.05, seed: int = 0, ordered: bool = True)
     >>> result.groups, result.keep
     ([[1, 3]], [0, 2, 3])
     """
-    return ScreenResult(local_screen, *clean(_as_table(table)), Settings(alpha, seed, ordered))
+    settings = Settings(alpha, seed, ordered)
+    return ScreenResult(local_screen, *clean(_as_table(table), settings.shuffle), settings)

@@ -54,7 +54,15 @@ def test_drift_asks_for_slower_sampling(rng):
     judge = Judge()
     walks = partial(unrelated, signals.AUTOREGRESSIVE["AR(1), φ = 1"])
     assert sequential(walks, rng, 200, judge)[0][CANNOT_TELL] >= 195
-    assert judge.reason == "both channels drift: sample more slowly"
+    assert judge.reason == "the signals drift: sample more slowly"
+
+
+def test_a_slow_signal_and_its_noisy_copy_are_never_cleared(rng):
+    def slow_pair(rng, shape):
+        x = np.sin(np.arange(shape[1]) / 300 + rng.random((shape[0], 1)))
+        return x, x + 0.3 * rng.normal(size=shape)
+
+    assert sequential(slow_pair, rng, 200)[0][NOT_AS_STRONG] == 0
 
 
 @pytest.mark.parametrize(

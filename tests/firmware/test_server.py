@@ -26,9 +26,19 @@ def test_a_frame_hides_end_and_ctrl_c_and_opens_again(body):
     assert frame[: wire.unseal(frame, len(frame), TABLE)] == body
 
 
-def test_the_crc_is_openpgps():
-    frame = sealed(b"123456789")
-    assert bytes(byte ^ frame[-2] for byte in frame[9:12]).hex() == "21cf02"
+def test_the_crc_table_is_openpgps():
+    crc = 0xB704CE
+    for byte in b"123456789":
+        crc = TABLE[crc >> 16 ^ byte] ^ (crc & 0xFFFF) << 8
+    assert crc == 0x21CF02
+
+
+def test_any_dropped_or_repeated_byte_is_noticed(rng):
+    for _ in range(600):  # enough for some CRCs to end in 0, the hardest case
+        frame = sealed(rng.bytes(12))
+        for at in range(len(frame) - 1):
+            for damaged in (frame[:at] + frame[at + 1 :], frame[: at + 1] + frame[at:]):
+                assert wire.unseal(damaged, len(damaged), TABLE) == 0
 
 
 def test_any_change_to_one_byte_is_noticed(rng):

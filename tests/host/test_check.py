@@ -1,8 +1,10 @@
 """`indep16.check`: its interface, and its agreement with the float reference."""
 
+import pickle
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -91,10 +93,21 @@ def test_bad_samples_are_named(x, message):
         indep16.check(x, np.ones((3, 16)))
 
 
-@pytest.mark.parametrize("bad", [{"alpha": 0}, {"alpha": np.nan}, {"seed": 0.5}, {"network": "x"}])
+@pytest.mark.parametrize(
+    "bad", [{"alpha": 0}, {"alpha": np.nan}, {"alpha": None}, {"seed": 0.5}, {"network": "x"}]
+)
 def test_bad_settings_are_named(bad):
     with pytest.raises(ValueError, match=next(iter(bad))):
         indep16.check(np.arange(16), np.arange(16), **bad)
+
+
+def test_nullable_frames_are_taken_and_results_can_be_pickled(rng):
+    x, y = rng.integers(99, size=(2, 3, 16))
+    for network in ("paper", "wide"):
+        result = pickle.loads(
+            pickle.dumps(indep16.check(pd.DataFrame(x, dtype="Int64"), y, network))
+        )
+        assert (result.r == indep16.check(x, y).r).all()
 
 
 def test_a_nan_far_into_a_batch_is_named():

@@ -87,6 +87,28 @@ def test_check_uses_every_full_buffer_and_counts_the_rest(cli, table_file, rng):
     assert [row["buffer"] for row in rows] == [*map(str, range(1, 11)), "all"]
 
 
+def test_rows_in_blocks_get_no_verdict_until_they_are_called_unordered(cli, table_file, rng):
+    dose = np.arange(80) // 16
+    options = table_file(np.c_[dose, dose + rng.normal(size=80)]), "--x", 1, "--y", 2, "--json"
+    record = cli("check", *options).json()
+    assert (record["verdict"], record["audit"]["stepwise"]) == ("cannot tell", ["c0"])
+    assert record["audit"]["constant"] == []
+    assert cli("check", *options, "--unordered").json()["dependent"]
+
+
+def test_people_with_the_same_tied_rows_get_their_own_tie_breaks(cli, table_file, rng):
+    rows = np.tile(rng.integers(2, size=(16, 2)), (12, 1))
+    options = table_file(np.c_[np.arange(192) // 16, rows]), "--by", 1, "--x", 2, "--y", 3
+    people = cli("check", *options, "--json").json()["people"]
+    assert len({person["pvalue"] for person in people.values()}) > 1
+
+
+def test_a_category_called_average_is_no_summary_row(cli, tmp_path, rng):
+    lines = [f"{pace},{rng.random()},{rng.random()}" for pace in 16 * ["slow", "average", "fast"]]
+    (tmp_path / "pace.csv").write_text("\n".join(["pace,a,b", *lines]))
+    assert cli("screen", "pace.csv", "--json").json()["buffers"] == 3
+
+
 def test_a_constant_column_gives_valid_json(cli, table_file):
     text = cli("check", table_file(np.c_[np.ones(16), range(16)]), "--x", 1, "--y", 2, "--json").out
     record = json.loads(text, parse_constant=pytest.fail)
@@ -187,6 +209,8 @@ def test_bench_fails_on_a_wrong_answer(cli, monkeypatch):
         ("monitor --board virtual", "no sensors"),
         ("monitor table.csv", "3 are selected"),
         ("monitor --record table.csv", "never overwritten"),
+        ("image --output o.uf2 --rate 5", "need --autostart"),
+        ("image --output o.uf2 --autostart --pins 1,2", "from 26 to 29"),
         ("flash --board virtual", "needs no flashing"),
         ("image --base table.csv --output out.uf2", "not a UF2"),
     ],

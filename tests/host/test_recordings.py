@@ -39,7 +39,7 @@ def test_the_workbook_gives_the_result_of_its_csv(cli, data):
     for result in results:
         del result["notes"]
         for person in result["people"].values():
-            del person["audit"]["repeated_rows"]  # line numbers
+            del person["audit"]["repeated_rows"], person["audit"]["copied_rows"]  # line numbers
     assert results[0] == results[1]
 
 

@@ -79,14 +79,40 @@ def test_copied_rows_never_become_findings(rng):
     assert (doubled.pvalues == indep16.screen(rows).pvalues).all()
 
     short = indep16.screen(np.tile(rows[:8], (2, 1)))
-    assert short.audit.repeats_kept
+    assert short.audit.copies_kept
     assert short.groups == []
     assert all(finding.near_duplicate for finding in short.findings)
 
 
 def test_coarse_columns_repeat_rows_by_chance_and_keep_them(rng):
     result = indep16.screen(rng.integers(0, 3, (160, 2)))
-    assert (result.buffers, result.audit.repeated_rows) == (10, [])
+    assert (result.buffers, result.audit.copied_rows) == (10, [])
+    assert len(result.audit.repeated_rows) == 160 - 9
+
+
+@pytest.mark.parametrize("features", [2, 30])
+def test_a_shared_resting_state_is_dependence_and_not_copying(rng, features):
+    result = indep16.screen((rng.random((160, 1)) < 0.6) * rng.uniform(1, 9, (160, features)))
+    assert (result.buffers, len(result.keep)) == (10, 1)
+
+
+def test_sorted_rows_hide_no_dependence(rng):
+    x = np.sort(rng.normal(size=1600))
+    table = np.c_[x, x + 0.5 * rng.normal(size=1600)]
+    in_order = indep16.screen(table)
+    assert (in_order.audit.stepwise, len(in_order.keep)) == (["0"], 1)
+    assert indep16.screen(table, ordered=False).groups == [[0, 1]]
+
+
+def test_twins_too_coarse_for_a_finding_are_named_and_never_both_kept(rng):
+    table = rng.normal(size=(16, 4))
+    table[:, 1] = np.arange(16) == 5
+    table[:, 3] = 7 - table[:, 1]
+    for seed in range(30):
+        result = indep16.screen(table, alpha=0.01, seed=seed)
+        assert result.audit.twins == {"3": "1"}
+        assert not {1, 3} <= set(result.keep)
+    assert len(result.least_dependent(np.int64(2))) == 2
 
 
 def test_the_audit_names_each_kind_of_trouble(rng):

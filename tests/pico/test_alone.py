@@ -23,7 +23,8 @@ def test_it_tells_a_coupled_pair_from_an_unrelated_one_mostly_asleep(pico):
     verdicts = pico.run("""
 import micropython
 from indep16_device import Monitor
-coupled, unrelated = Monitor(26, 27), Monitor(26, 28)
+from machine import ADC, Pin
+coupled, unrelated = Monitor(Pin(26), ADC(27)), Monitor(26, 28)
 micropython.heap_lock()
 first = coupled.run()
 second = unrelated.run()

@@ -32,6 +32,8 @@ def test_a_cut_off_flash_is_finished_and_the_users_program_is_kept(cli, boot, mo
 def test_flash_writes_nothing_when_both_starting_files_are_the_users(cli, boot):
     pico = boot({"main.py": USERS_MAIN, "boot.py": b"# mine"})
     assert "both yours" in cli("flash", "--board", pico.url, "--autostart", status=2).err
+    no_adc = "--autostart", "--pins", "1,2"
+    assert "check --pins" in cli("flash", "--board", pico.url, *no_adc, status=2).err
     assert "lib" not in pico.run("import os; print(json.dumps(os.listdir()))")
 
 

@@ -6,7 +6,6 @@ import sys
 import tempfile
 import time
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -63,18 +62,30 @@ class Flashed:
     starter: str | None  # the file that starts the monitor at power-up
 
 
-def _probe(url: str) -> tuple[int, list[str], list[str], list[str]]:
+def _ask(url: str, program: str) -> tuple[str, str]:
+    """What a program printed on the board, and any traceback."""
     patience = patience_for(url)
     deadline = time.monotonic() + patience.give_up
     with open_port(url) as port:
         while time.monotonic() < deadline:
-            with suppress(TimeoutError, ValueError):
-                output, _ = repl.run(port, _PROBE, patience.resend, patience.give_up)
-                return tuple(json.loads(output))
+            try:
+                return repl.run(port, program, patience.resend, patience.give_up)
+            except TimeoutError:
+                continue
+            except OSError as error:
+                raise BoardError(f"{url} was unplugged: run `indep16 flash` again") from error
     raise BoardError(
         f"{url} does not answer as MicroPython does: install MicroPython 1.23 or later on it, "
         "or for a blank Pico use `indep16 image`"
     )
+
+
+def _probe(url: str, autostart: Autostart | None) -> tuple[int, list[str], list[str], list[str]]:
+    output, traceback = _ask(url, _PROBE + (autostart.trial if autostart else ""))
+    if traceback:
+        cure = "check --pins and --led" if output else "it needs a standard MicroPython"
+        raise BoardError(f"the board said {traceback.splitlines()[-1]!r}: {cure}")
+    return tuple(json.loads(output))
 
 
 def _copy(url: str, files: Mapping[str, bytes]) -> None:
@@ -95,28 +106,25 @@ def _copy(url: str, files: Mapping[str, bytes]) -> None:
             raise BoardError(f"copying stopped ({words}): run `indep16 flash` again") from error
 
 
-def _free_starter(present: list[str], ours: list[str]) -> str:
+def _free_starter(present: list[str], ours: list[str], autostart: Autostart) -> str:
     for name in [*ours, "main.py", "boot.py"]:
         if name in ours or name not in present:
             return name
     raise BoardError(
         "main.py and boot.py are both yours, so nothing was written: flash without --autostart, "
-        "and add `from indep16_device import Monitor; Monitor(26, 27).start()` to one of them"
+        f"and add this to one of them: {autostart.background_line}"
     )
 
 
 def flash(board: str, autostart: Autostart | None = None) -> Flashed:
     with locate(board, blank=True) as (url, label):
-        try:
-            mpy, present, ours, shadows = _probe(url)
-        except OSError as error:
-            raise BoardError(f"{label} was unplugged: run `indep16 flash` again") from error
+        mpy, present, ours, shadows = _probe(url, autostart)
         architecture = compiling.architecture_of(mpy)
         if shadows:
             raise BoardError(f"your {shadows[0]} on the board would hide the firmware: rename it")
         files, starter = compiling.build(architecture), None
         if autostart:
-            starter = _free_starter(present, ours)
+            starter = _free_starter(present, ours, autostart)
             files[starter] = autostart.program(starter)
         _copy(url, files)
         with open_port(url) as port, serving(Connection(port, label, patience_for(url))) as running:

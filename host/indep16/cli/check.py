@@ -56,7 +56,8 @@ def _show(record: dict[str, Any], audit: Audit) -> None:
     withheld = f"; {record['withheld']} of {len(buffers)} buffers withheld for drift"
     say(
         f"Verdict on {16 * len(buffers)} rows: {_verdict(record)} (p ≤ {record['pvalue']:.2g}, "
-        f"rank correlation {record['rank_correlation']:.2f}{withheld * bool(record['withheld'])})"
+        f"rank correlation{' within buffers' * (len(buffers) > 1)} "
+        f"{record['rank_correlation']:.2f}{withheld * bool(record['withheld'])})"
     )
 
 
@@ -65,13 +66,15 @@ def run(options: Namespace) -> int:
     if steps and len(steps) > 2:
         raise InputError("--resolution takes one step, or one for x and one for y")
     table = inputs.two_columns(options)
-    people, notes = clean_each(table)
     settings = Settings(options.alpha, options.seed, not options.unordered)
+    people, notes = clean_each(table, settings.shuffle)
     resolution = (steps[0], steps[-1]) if steps else None
     with open_board(options.board) as board:
         records = {
-            person: _record(examine(board, rows.values, audit, settings, resolution), audit)
-            for person, (rows, audit) in people.items()
+            person: _record(
+                examine(board, rows.values, audit, settings.for_person(n), resolution), audit
+            )
+            for n, (person, (rows, audit)) in enumerate(people.items())
         }
 
     heading = f"{table.names[0]} against {table.names[1]}, on board {board.label}"

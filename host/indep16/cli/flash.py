@@ -3,9 +3,9 @@
 from argparse import Namespace
 from dataclasses import asdict
 
-from indep16.boards.autostart import Autostart
 from indep16.boards.flashing import flash
 from indep16.boards.ports import PICO_SIM, VIRTUAL
+from indep16.cli import inputs
 from indep16.cli.output import say, say_json
 from indep16.errors import InputError
 
@@ -13,8 +13,7 @@ from indep16.errors import InputError
 def run(options: Namespace) -> int:
     if options.board == VIRTUAL:
         raise InputError("the virtual board needs no flashing: name a port, auto or pico-sim")
-    autostart = Autostart(options.pins, options.rate, options.led) if options.autostart else None
-    done = flash(options.board, autostart)
+    done = flash(options.board, inputs.autostart(options))
     if options.json:
         say_json(asdict(done))
         return 0

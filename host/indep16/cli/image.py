@@ -3,16 +3,19 @@
 from argparse import Namespace
 
 from indep16.boards import compiling, emulator, uf2
-from indep16.boards.autostart import Autostart
+from indep16.cli import inputs
 from indep16.cli.output import say
+from indep16.errors import InputError
 
 _LARGEST_BASE = 8 << 20  # no Pico image is near it; a longer file fails as not a Pico's
 
 
 def run(options: Namespace) -> int:
     files = compiling.build("armv6m")
-    if options.autostart:
-        files["main.py"] = Autostart(options.pins, options.rate, options.led).program("main.py")
+    if autostart := inputs.autostart(options):
+        if not autostart.fits_a_pico():
+            raise InputError("a Pico's --pins are from 26 to 29, and its --led is LED or 0 to 29")
+        files["main.py"] = autostart.program("main.py")
     with (options.base or emulator.base_image()).open("rb") as base:
         options.output.write_bytes(uf2.combine(base.read(_LARGEST_BASE), files))
     say(

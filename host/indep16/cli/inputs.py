@@ -3,6 +3,8 @@
 from argparse import Namespace
 from dataclasses import fields
 
+from indep16.boards.autostart import Autostart
+from indep16.cli.parser import SENSOR_DEFAULTS
 from indep16.errors import InputError
 from indep16.reading import ReadOptions, Table, read_table
 
@@ -16,6 +18,13 @@ def table(options: Namespace, columns: list[str] | None = None) -> Table:
         columns=given.get("columns", []) if columns is None else columns,
         exclude=given.get("exclude", []),
     )
+
+
+def autostart(options: Namespace) -> Autostart | None:
+    chosen = Autostart(options.pins, options.rate, options.led)
+    if not options.autostart and chosen != Autostart(*SENSOR_DEFAULTS):
+        raise InputError("--pins, --rate and --led need --autostart")
+    return chosen if options.autostart else None
 
 
 def two_columns(options: Namespace) -> Table:

@@ -38,7 +38,7 @@ def run(options: Namespace) -> int:
         if options.record:
             raise InputError("--record saves live samples, so it cannot go with a FILE")
         table, audit = clean(inputs.two_columns(options))
-        if audit.repeats_kept:
+        if audit.copies_kept:
             raise InputError("too few rows remain without those that repeat an earlier one")
         replay, notes = table.values, [*table.notes, *audit.sentences()]
     elif options.board == VIRTUAL:

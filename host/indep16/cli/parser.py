@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NoReturn, TypeVar
 
 Number = TypeVar("Number", int, float)
+SENSOR_DEFAULTS = _PINS, _RATE, _LED = (26, 27), 100, "LED"
 
 
 class _Parser(ArgumentParser):
@@ -84,14 +85,14 @@ def _report(parser: ArgumentParser) -> None:
 
 
 def _sensors(parser: ArgumentParser, rate: Callable[[str], float]) -> None:
-    parser.add_argument("--pins", type=_pins, default=(26, 27), help="ADC pins (default: 26,27)")
-    parser.add_argument("--rate", type=rate, default=100, help="samples a second (default: 100)")
+    parser.add_argument("--pins", type=_pins, default=_PINS, help="ADC pins (default: 26,27)")
+    parser.add_argument("--rate", type=rate, default=_RATE, help="samples a second (default: 100)")
 
 
 def _autostart(parser: ArgumentParser) -> None:
     parser.add_argument("--autostart", action="store_true", help="run a monitor from power-up")
     _sensors(parser, _within(int, 1, 500))
-    parser.add_argument("--led", default="LED", help="the pin that shows 'dependent'")
+    parser.add_argument("--led", default=_LED, help="the pin that shows 'dependent'")
 
 
 def _check(parser: ArgumentParser) -> None:

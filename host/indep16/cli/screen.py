@@ -55,12 +55,13 @@ def _show(enrolment: Enrolment) -> None:
 
 
 def run(options: Namespace) -> int:
-    cleaned, notes = clean_each(inputs.table(options))
     settings = Settings(options.alpha, options.seed, not options.unordered)
+    cleaned, notes = clean_each(inputs.table(options), settings.shuffle)
+    progress = tqdm(cleaned.items(), disable=None, delay=2, leave=False)
     with open_board(options.board) as board:
         people = {
-            person: enrol(board, table, audit, settings, options.keep)
-            for person, (table, audit) in tqdm(cleaned.items(), disable=None, delay=2, leave=False)
+            person: enrol(board, table, audit, settings.for_person(n), options.keep)
+            for n, (person, (table, audit)) in enumerate(progress)
         }
     common = common_pairs(list(people.values())) if options.by else []
 

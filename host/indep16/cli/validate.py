@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from tqdm import tqdm
 
-from indep16.audit import Floats, clean_each
+from indep16.audit import clean_each
 from indep16.boards.board import Board, open_board
 from indep16.boards.ports import PICO_SIM, VIRTUAL
 from indep16.cli import INTERRUPTED, UNUSABLE, WRONG_ANSWER, inputs
@@ -15,8 +15,9 @@ from indep16.cli.output import say, say_json, say_table
 from indep16.errors import BoardError, InputError
 from indep16.model.batch import Settings
 from indep16.report import validation_wording
+from indep16.troubles import Floats
 from indep16.validation import faults, scenarios
-from indep16.validation.summary import Costs, summarise
+from indep16.validation.summary import FEWEST_FOR_ADVICE, Costs, summarise
 from indep16.validation.tally import Tally
 
 _DEFAULT_BUFFERS = {VIRTUAL: 60_000, PICO_SIM: 1000}
@@ -32,6 +33,8 @@ def _costs(options: Namespace) -> Costs | None:
             "a recommendation needs --false-alarm-cost, --miss-cost, --dependent-share "
             "and the wide network"
         )
+    if (options.buffers or FEWEST_FOR_ADVICE) < FEWEST_FOR_ADVICE or options.replay:
+        raise InputError(f"a recommendation needs at least {FEWEST_FOR_ADVICE} --buffers")
     return Costs(*given)
 
 

@@ -1,7 +1,7 @@
 """Runs the firmware's kernels over many buffers, with answers laid out as a board sends them."""
 
 from array import array
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any
 
@@ -32,14 +32,25 @@ class Settings:
     ordered: bool = True
 
     def __post_init__(self) -> None:
-        if not 1e-9 <= self.alpha <= 0.5:
-            raise InputError(f"alpha must be from 1e-9 to 0.5, not {self.alpha}")
+        if not isinstance(self.alpha, float | np.floating) or not 1e-9 <= self.alpha <= 0.5:
+            raise InputError(f"alpha must be from 1e-9 to 0.5, not {self.alpha!r}")
         if not isinstance(self.seed, int | np.integer) or not 0 <= self.seed <= LARGEST_SEED:
             raise InputError(f"seed must be an integer from 0 to {LARGEST_SEED}, not {self.seed}")
 
     @property
+    def shuffle(self) -> int | None:
+        """The seed for dealing a table's rows to its buffers, unless their order matters."""
+        return None if self.ordered else self.seed
+
+    def for_person(self, number: int) -> "Settings":
+        """With the same tie-breaks, tied columns would raise the same false alarms for everyone."""
+        return replace(self, seed=(self.seed + number) & LARGEST_SEED)
+
+    @property
     def alpha_ppb(self) -> int:
-        return int(self.alpha * CERTAIN + 1e-3)  # down, but 0.07 is 69,999,999.99... as a float
+        return int(
+            float(self.alpha) * CERTAIN + 1e-3
+        )  # down, but 0.07 is 69,999,999.99... as a float
 
 
 @partial(compiled, _nrt=False)

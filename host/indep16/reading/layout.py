@@ -113,12 +113,17 @@ def _summary_rows(rows: Rows) -> dict[str, list[int]]:
                 _SUMMARY.fullmatch(cell) or _SUMMARY_OR_PERSON.fullmatch(cell)
             ):
                 found.setdefault(cell, []).append(line)
-    # A word on neighbouring lines is a category, and a Max who comes back is a person.
+    # A word that is frequent or on neighbouring lines is a category,
+    # and a Max who comes back is a person.
     return {
         word: lines
         for word, lines in found.items()
         if len(lines) == 1
-        or (_SUMMARY.fullmatch(word) and all(b - a > 1 for a, b in pairwise(lines)))
+        or (
+            _SUMMARY.fullmatch(word)
+            and all(b - a > 1 for a, b in pairwise(lines))
+            and len(lines) <= max(3, len(rows) / 12)
+        )
     }
 
 

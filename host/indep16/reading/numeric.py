@@ -77,7 +77,7 @@ def to_numbers(
     def refusal(row: int, cause: str) -> InputError:
         return InputError(
             f"line {lines[row]}, column {quoted(name)}: {quoted(cells[row])} {cause}, "
-            "or leave the column out with --exclude"
+            "or leave the column out (--exclude, where the command has it)"
         )
 
     present = np.flatnonzero([cell not in MISSING for cell in cells])

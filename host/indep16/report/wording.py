@@ -47,12 +47,14 @@ def sets(enrolment: Enrolment) -> list[str]:
     def named(columns: Sequence[int]) -> str:
         return listing((result.names[column] for column in columns), len(columns))
 
+    weakened = result.audit.drifting or result.audit.heavy_ties
+    caveat = ", or a stronger one where columns drift or tie" if weakened else ""
     lines = [f"Group {n}: {named(group)}" for n, group in enumerate(result.groups, 1)]
     lines += [
         f"Keep {len(result.keep)} of {len(result.names)}, with no pairwise dependence found: "
         + named(result.keep),
         f"  Wholly independent features would have yielded about {result.expected_keep}. "
-        f"A correlation below {result.could_miss:.2f} could have been missed.",
+        f"A correlation below {result.could_miss:.2f} could have been missed{caveat}.",
     ]
     if least := enrolment.least_dependent:
         lines.append(f"The {len(least)} least dependent: {named(least)}")

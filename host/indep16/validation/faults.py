@@ -44,7 +44,8 @@ def load(path: Path) -> tuple[list[Fault], Settings]:
             content = json.loads(file.read(_LARGEST_BYTES))
         if content["format"] != _FORMAT:
             raise InputError(f"{path} has format {content['format']}: upgrade indep16 to read it")
-        return [Fault(**fault) for fault in content["faults"]], Settings(**content["settings"])
+        first, *rest = (Fault(**fault) for fault in content["faults"])
+        return [first, *rest], Settings(**content["settings"])
     except InputError:
         raise
     except (ValueError, KeyError, TypeError, RecursionError) as error:

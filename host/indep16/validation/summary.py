@@ -12,6 +12,7 @@ from indep16.validation.tally import ERROR_EDGES, LEVELS, R_BINS, Tally
 Figures = dict[str, Any]
 PUBLISHED_SPECTRUM = [0.506, 0.382, 0.103, 0.0094]
 FUNCTIONALS = ("r", "r0", "r1")
+FEWEST_FOR_ADVICE = 1000  # buffers
 _Z = 1.959964
 
 
@@ -100,7 +101,7 @@ def summarise(tally: Tally, costs: Costs | None = None) -> Figures:
         }
         for network in tally.networks
     }
-    if costs and "wide" in networks:
+    if costs and "wide" in networks and tally.buffers.sum() >= FEWEST_FOR_ADVICE:
         networks["wide"]["recommendation"] = _recommendation(tally, costs)
     return {
         "buffers": int(tally.buffers.sum()),
