@@ -110,8 +110,8 @@ class Link:
                 complaint = self._last_words()
                 if complaint.endswith("no module named 'indep16_device'"):
                     raise BoardError(f"{self.label} has no indep16 firmware: run `indep16 flash`")
-                # Damage to the command gives an error too, but hardly the same one so often.
-                complaints[complaint] += "Error" in complaint
+                # Damage to the command gives a SyntaxError, or else seldom the same error twice.
+                complaints[complaint] += "Error" in complaint and "Syntax" not in complaint
                 if complaints[complaint] == _SAME_COMPLAINTS:
                     raise BoardError(
                         f"the firmware on {self.label} cannot start ({complaint}): "
