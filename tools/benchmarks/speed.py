@@ -43,7 +43,13 @@ def _time(seconds: float) -> str:
 
 def _api(rng: np.random.Generator) -> Iterator[Row]:
     def row(what: str, ours: float, peer: str, theirs: float) -> Row:
-        return [what, _time(ours), peer, _time(theirs), f"{theirs / ours:,.2f}"]
+        return [
+            what,
+            _time(ours),
+            peer,
+            _time(theirs),
+            f"{theirs / ours:,.{2 if theirs < 100 * ours else 0}f}",
+        ]
 
     def check(x: object, y: object, network: str) -> float:
         return _seconds(lambda: indep16.check(np.asarray(x), np.asarray(y), network).dependent)
