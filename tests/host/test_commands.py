@@ -69,6 +69,23 @@ def test_a_wrong_kernel_fails_validation_and_its_buffers_replay(cli, tmp_path):
     assert "PASSED" in cli("validate", "--replay", figures["saved"]).out
 
 
+@pytest.mark.parametrize(
+    ("version", "change", "message"),
+    [
+        (2, {}, "upgrade indep16"),
+        ("1", {}, "not a file of faults"),
+        (1, {"number": 0.5}, "not a file of faults"),
+        (1, {"x": 16 * [0.5]}, "not a file of faults"),
+        (1, {"y": 16 * [-1]}, "not a file of faults"),
+    ],
+)
+def test_an_edited_file_of_faults_is_refused(cli, tmp_path, version, change, message):
+    fault = {"network": "wide", "number": 0, "x": 16 * [0], "y": 16 * [0]} | change
+    content = {"format": version, "settings": {}, "faults": [fault]}
+    (tmp_path / "faults.json").write_text(json.dumps(content))
+    assert message in cli("validate", "--replay", "faults.json", status=2).err
+
+
 def test_check_gives_the_apis_fields(cli, table_file, rng):
     x, y = rng.normal(size=(2, 16))
     record = cli("check", table_file(np.c_[y, x]), "--x", "c1", "--y", "c0", "--json").json()

@@ -22,7 +22,8 @@ class Fault:
 
     def __post_init__(self) -> None:
         fits = all(-32768 <= v < 32768 for v in self.x) and all(0 <= v < 65536 for v in self.y)
-        known = self.network in ANSWERS and self.number in range(1 << 62)
+        whole = all(isinstance(v, int) for v in (self.number, *self.x, *self.y))
+        known = self.network in ANSWERS and whole and 0 <= self.number < 1 << 62
         if not (known and fits and len(self.x) == len(self.y) == 16):
             raise ValueError("a fault must have a network, a number and 16 samples of 16 bits")
 
@@ -42,7 +43,7 @@ def load(path: Path) -> tuple[list[Fault], Settings]:
     try:
         with path.open("rb") as file:
             content = json.loads(file.read(_LARGEST_BYTES))
-        if content["format"] != _FORMAT:
+        if content["format"] > _FORMAT:
             raise InputError(f"{path} has format {content['format']}: upgrade indep16 to read it")
         first, *rest = (Fault(**fault) for fault in content["faults"])
         return [first, *rest], Settings(**content["settings"])
