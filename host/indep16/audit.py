@@ -66,15 +66,15 @@ def listing(items: Iterable[object], most: int) -> str:
 
 def _inspect_columns(table: Table, audit: Audit) -> None:
     values, names = table.values, np.array(table.names, object)
-    varies, ties = (values != values[0]).any(axis=0), troubles.tied_share(values)
-    twin = troubles.twin_columns(values)
+    places, ties = troubles.levels(values), troubles.tied_share(values)
+    varies, twin = places.any(axis=0), troubles.twin_columns(places)
     has_twin = varies & (twin != np.arange(len(twin)))
     audit.constant = names[~varies].tolist()
-    audit.stepwise = names[troubles.stepwise(values)].tolist()
+    audit.stepwise = names[troubles.stepwise(places)].tolist()
     audit.twins = dict(zip(names[has_twin], names[twin[has_twin]], strict=True))
     audit.heavy_ties = names[varies & (ties >= 0.5)].tolist()
     audit.drifting = names[troubles.drifting(values)].tolist()
-    audit.label_like = names[troubles.label_like(values)].tolist()
+    audit.label_like = names[troubles.label_like(values, places)].tolist()
 
 
 def clean(table: Table, shuffle: int | None = None) -> tuple[Table, Audit]:

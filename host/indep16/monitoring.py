@@ -76,9 +76,8 @@ def follow(board: Board, plan: Plan, replay: Floats | None = None) -> Iterator[P
 
     If the board restarts, so does the test in hand, from the next buffer.
     """
-    live = replay is None
     buffers = None if replay is None else to_samples(as_buffers(replay))
-    flags, seconds = (0, 16 / plan.rate) if live else (wire.REPLAY, 0)
+    flags, seconds = (0, 16 / plan.rate) if buffers is None else (wire.REPLAY, 0)
     done = failures = 0
     while True:
         try:

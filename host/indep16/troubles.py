@@ -1,4 +1,7 @@
-"""Detectors for what misleads a test on buffers of 16 rows. Each takes (rows, features)."""
+"""Detectors for what misleads a test on buffers of 16 rows.
+
+Each takes a table of shape (rows, features): its `values`, or their `places` from `levels`.
+"""
 
 from typing import Any
 
@@ -6,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+Places = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 _CHANCE_REPEATS = 0.001  # fewer expected than this, and a repeated row is a copy
 _STEPWISE_SHARE = 0.9
@@ -16,7 +20,7 @@ def as_buffers(values: NDArray[Any]) -> NDArray[Any]:
     return values[: len(values) // 16 * 16].reshape(-1, 16, values.shape[1]).swapaxes(1, 2)
 
 
-def levels(values: Floats) -> NDArray[np.int64]:
+def levels(values: Floats) -> Places:
     """Each value's place among its column's distinct values."""
     order = np.argsort(values, axis=0)
     ordered = np.take_along_axis(values, order, axis=0)
@@ -52,9 +56,8 @@ def repeated_rows(values: Floats) -> tuple[Flags, Flags]:
     return repeated, copies
 
 
-def twin_columns(values: Floats) -> NDArray[np.int64]:
+def twin_columns(places: Places) -> NDArray[np.int64]:
     """For each column, the first that orders the rows exactly alike, or exactly in reverse."""
-    places = levels(values)
     mirrored = places.max(axis=0) - places
     lead = np.take_along_axis(places - mirrored, (places != mirrored).argmax(axis=0)[None], axis=0)
     return _first_equal(np.where(lead > 0, mirrored, places).T)
@@ -66,9 +69,8 @@ def tied_share(values: Floats) -> Floats:
     return np.asarray((ordered[..., 1:] == ordered[..., :-1]).mean(axis=(0, 2)))
 
 
-def stepwise(values: Floats) -> Flags:
+def stepwise(places: Places) -> Flags:
     """Columns that vary between buffers but hardly within one, as sorted or blocked ones do."""
-    places = levels(values)
     within, overall = as_buffers(places).var(axis=-1).mean(axis=0), places.var(axis=0)
     return np.asarray(within < (1 - _STEPWISE_SHARE) * overall)
 
@@ -86,12 +88,12 @@ def drifting(values: Floats) -> Flags:
     return np.asarray(np.maximum(abs(lag), abs(trend)) > max(0.2, 0.75 / np.sqrt(len(ranks))))
 
 
-def label_like(values: Floats) -> Flags:
+def label_like(values: Floats, places: Places) -> Flags:
     """Whole numbers that mostly count up by a fixed step, or stay in a few long runs."""
     with np.errstate(over="ignore"):
         steps = np.diff(values, axis=0)
     usual = np.sort(steps, axis=0)[len(steps) // 2]
     counter = (usual > 0) & ((steps == usual).mean(axis=0) >= 0.8)
     changes = (steps != 0).sum(axis=0)
-    runs = (changes > 0) & (changes == levels(values).max(axis=0)) & (changes <= len(values) / 8)
+    runs = (changes > 0) & (changes == places.max(axis=0)) & (changes <= len(values) / 8)
     return np.asarray((values == np.round(values)).all(axis=0) & (counter | runs))

@@ -48,9 +48,8 @@ class Settings:
 
     @property
     def alpha_ppb(self) -> int:
-        return int(
-            float(self.alpha) * CERTAIN + 1e-3
-        )  # down, but 0.07 is 69,999,999.99... as a float
+        # Rounded down, but not for the float error that leaves a product just short of whole.
+        return int(float(self.alpha) * CERTAIN + 1e-3)
 
 
 @partial(compiled, _nrt=False)

@@ -32,8 +32,8 @@ def _separate(values: NDArray[Any], codes: Samples) -> None:
 
 
 @compiled
-def _stretch(values: NDArray[Any], codes: Samples) -> int:
-    """Fill `codes` from flat `values`; return the start of a buffer that is not finite, or -1."""
+def _stretch(values: NDArray[Any], codes: Samples) -> bool:
+    """Fill `codes` from flat `values`; stop and return False at one that is not finite."""
     for start in range(0, len(values), 16):
         at = np.uint64(start)  # an unsigned index spares numba its test for negative ones
         low = high = values[at]
@@ -44,7 +44,7 @@ def _stretch(values: NDArray[Any], codes: Samples) -> int:
             high = value if value > high else high
             fraction += value - np.floor(value)
         if np.isnan(fraction):
-            return start
+            return False
 
         # Whole numbers that fit are only shifted, so that they stay exact.
         if low == high or (fraction == 0 and high - low <= _TOP):
@@ -67,7 +67,7 @@ def _stretch(values: NDArray[Any], codes: Samples) -> int:
                     equal_values += values[at + np.uint64(i)] == values[at + np.uint64(j)]
             if equal_values < equal_codes:
                 _separate(values[start : start + 16], codes[start : start + 16])
-    return -1
+    return True
 
 
 def to_samples(values: NDArray[Any]) -> Samples:
@@ -82,6 +82,6 @@ def to_samples(values: NDArray[Any]) -> Samples:
     codes = np.empty(values.shape, np.uint16)
     flat: NDArray[Any] = np.ascontiguousarray(values, kind).reshape(-1)
     flat.flags.writeable = False  # one compiled version then serves every caller
-    if _stretch(flat, codes.reshape(-1)) >= 0:
+    if not _stretch(flat, codes.reshape(-1)):
         raise FloatingPointError
     return codes
