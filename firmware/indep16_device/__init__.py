@@ -3,7 +3,7 @@
 from .checker import Checker
 from .judge import KEEP_SAMPLING, NOT_AS_STRONG, Judge
 from .monitor import Monitor
-from .screen import Screen
+from .screening.screen import Screen
 from .verdicts import CANNOT_TELL, DEPENDENT, NO_DEPENDENCE, PERCENT
 
 __all__ = (

@@ -3,8 +3,8 @@
 import micropython
 from micropython import const
 
-from . import channel, paper, wide
 from .arguments import LARGEST_SEED, SampleGate, require_alpha, require_integer
+from .kernels import channel, paper, wide
 from .verdicts import PERCENT, REASONS, VERDICTS
 
 if False:  # for mypy: a board has no `typing`

@@ -7,9 +7,9 @@ independence the ratio is a martingale, so the error rates hold however often th
 import micropython
 from micropython import const
 
-from . import channel, evidence, wide
 from .arguments import LARGEST_SEED, SampleGate, require_integer
-from .integers import log_ratio
+from .kernels import channel, evidence, wide
+from .kernels.integers import log_ratio
 from .verdicts import CANNOT_TELL, CERTAIN, DEPENDENT, PERCENT
 
 if False:  # for mypy: a board has no `typing`

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from indep16.model import importer
 
 if TYPE_CHECKING:
-    from indep16.checking import CheckResult, check
-    from indep16.screening import Finding, ScreenResult, screen
+    from indep16.api.checking import CheckResult, check
+    from indep16.api.screening import Finding, ScreenResult, screen
 
 __all__ = ["CheckResult", "Finding", "ScreenResult", "check", "screen"]
 
@@ -19,5 +19,5 @@ def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'indep16' has no attribute {name!r}")
     home = "checking" if name in ("check", "CheckResult") else "screening"
-    globals()[name] = getattr(import_module(f"indep16.{home}"), name)
+    globals()[name] = getattr(import_module(f"indep16.api.{home}"), name)
     return globals()[name]

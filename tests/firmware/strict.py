@@ -109,7 +109,7 @@ class _Loader(SourceFileLoader):
 class _Finder:
     @staticmethod
     def find_spec(name, path, target=None):
-        if name == f"{PACKAGE}.thumb":
+        if name == f"{PACKAGE}.kernels.thumb":
             raise ModuleNotFoundError(name)
         if name.partition(".")[0] != PACKAGE:
             return None

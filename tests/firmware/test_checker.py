@@ -3,9 +3,11 @@ from array import array
 import numpy as np
 import pytest
 
-from indep16 import network_file
+from indep16.model import network_file
 from indep16.reference import paper as reference
-from indep16_device import CANNOT_TELL, DEPENDENT, Checker, network, paper, selftest, wide
+from indep16_device import CANNOT_TELL, DEPENDENT, Checker, network
+from indep16_device.kernels import paper, wide
+from indep16_device.link import selftest
 
 X = array("h", [3, -1, 4, 1, -5, 9, 2, -6, 5, 8, -9, 7, 0, -3, 6, -8])
 NETWORKS = ["paper", "wide"]

@@ -8,17 +8,16 @@ from importlib import import_module
 import numpy as np
 import pytest
 
-from indep16 import network_file
 from indep16.boards import compiling
-from indep16.model import batch
+from indep16.model import batch, network_file
 from indep16.model.importer import FIRMWARE
-from indep16.network_file import split_lanes
-from indep16_device import integers
+from indep16.model.network_file import split_lanes
+from indep16_device.kernels import integers
 from indep16_device.verdicts import VERDICTS
 from tests.firmware import strict
 from tests.support import as_array, mixed_buffers
 
-SOURCES = sorted(FIRMWARE.glob("*.py"))
+SOURCES = sorted(FIRMWARE.rglob("*.py"))
 
 
 def test_no_intermediate_of_either_network_leaves_32_bits(rng):
@@ -46,7 +45,7 @@ def test_no_intermediate_of_a_screen_leaves_32_bits(rng, buffers):
 
 
 def test_the_longest_run_of_evidence_stays_within_32_bits():
-    evidence, wide = strict.load("evidence"), strict.load("wide")
+    evidence, wide = strict.load("kernels.evidence"), strict.load("kernels.wide")
     memory, most = wide.new_memory(evidence.WORDS - wide.WORDS), evidence.MOST_BUFFERS
     strongest = int(network_file.read()["direction_scores"].max())
     memory[wide.ORDERED] = 1
@@ -58,7 +57,7 @@ def test_the_longest_run_of_evidence_stays_within_32_bits():
 
 
 def test_the_strict_loader_catches_an_overflow_and_a_stray_write(monkeypatch):
-    paper = strict.load("paper")
+    paper = strict.load("kernels.paper")
     x, y = array("H", range(16)), array("H", [0, 65535] * 8)
     with pytest.raises(SystemExit, match="access at byte"):
         paper.evaluate(paper.new_memory()[:-1], x, y)
@@ -82,7 +81,8 @@ def test_the_shipped_weights_keep_every_sum_in_its_lane():
 
 
 def test_repeated_constants_equal_their_originals():
-    modules = [import_module(f"indep16_device.{s.stem}") for s in SOURCES if s.stem != "thumb"]
+    names = [".".join(s.relative_to(FIRMWARE.parent).with_suffix("").parts) for s in SOURCES]
+    modules = [import_module(name) for name in names if "thumb" not in name]
     repeats = [
         (module.__name__, name, value, getattr(owner, name[1:]))
         for module in modules
@@ -110,8 +110,11 @@ def test_the_firmware_has_no_floats_and_nothing_of_the_hosts(source):
 @pytest.mark.parametrize("architecture", sorted(set(compiling.ARCHITECTURES.values())))
 def test_the_firmware_compiles_and_only_cortex_m_gets_assembly(architecture):
     files = compiling.build(architecture)
-    assert ("lib/indep16_device/thumb.mpy" in files) == (architecture == "armv6m")
-    assert compiling.ARCHITECTURES[files["lib/indep16_device/wide.mpy"][2] >> 2] == architecture
+    assert ("lib/indep16_device/kernels/thumb.mpy" in files) == (architecture == "armv6m")
+    assert (
+        compiling.ARCHITECTURES[files["lib/indep16_device/kernels/wide.mpy"][2] >> 2]
+        == architecture
+    )
 
 
 def test_roots_and_logarithms(rng):

@@ -6,7 +6,8 @@ import pytest
 from scipy import stats
 
 from indep16.model.convert import to_samples
-from indep16_device import Screen, wide
+from indep16_device import Screen
+from indep16_device.kernels import wide
 from indep16_device.verdicts import CONSTANT, DRIFT
 from tests.support import as_array
 

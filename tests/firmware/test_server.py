@@ -6,7 +6,7 @@ from types import SimpleNamespace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from indep16_device import wire
+from indep16_device.link import wire
 from tests.firmware import strict
 
 TABLE = wire.crc_table()
@@ -54,7 +54,7 @@ def serve(stream):
     """The bodies that the strictly checked server sends back."""
     source, sent = io.BytesIO(stream), bytearray()
     sink = SimpleNamespace(write=lambda data, size: sent.extend(data[:size]))
-    server = strict.load("server").Server(source, sink, "test", 512)
+    server = strict.load("link.server").Server(source, sink, "test", 512)
     while len(stream) - source.tell() >= server.wanted:
         server.serve()
     frames = [frame + bytes([wire.END]) for frame in sent.split(bytes([wire.END]))[1:-1]]

@@ -12,8 +12,7 @@ from hypothesis.extra.numpy import arrays
 from scipy import stats
 
 import indep16
-from indep16 import network_file
-from indep16.model import batch
+from indep16.model import batch, network_file
 from indep16.model.convert import to_samples
 from indep16.reference import paper, wide
 from indep16.validation import agreement

@@ -49,11 +49,11 @@ def test_validate_copes_with_one_buffer(cli):
 def test_a_wrong_kernel_fails_validation_and_its_buffers_replay(cli, tmp_path):
     wrong = tmp_path / "wrong" / FIRMWARE.name
     shutil.copytree(FIRMWARE, wrong)
-    source = (wrong / "paper.py").read_text(encoding="utf-8")
+    source = (wrong / "kernels/paper.py").read_text(encoding="utf-8")
     # Too subtle for the self-test: only a long run of ties meets it.
     assert "slopes //= steps\n" in source
     source = source.replace("slopes //= steps\n", "slopes //= steps + int(steps < 3)\n")
-    (wrong / "paper.py").write_text(source, encoding="utf-8")
+    (wrong / "kernels/paper.py").write_text(source, encoding="utf-8")
 
     def validate(*arguments):
         command = [sys.executable, "-m", "indep16", "validate", "--json", *arguments]

@@ -8,16 +8,16 @@ import numpy as np
 import pytest
 import serial
 
-from indep16.audit import Audit
+from indep16.auditing.audit import Audit
 from indep16.boards import ports, virtual
 from indep16.boards.board import serving
 from indep16.boards.ports import Connection, Patience
-from indep16.enrolment import enrol
 from indep16.errors import BoardError
+from indep16.jobs.enrolment import enrol
+from indep16.jobs.watch import Plan, follow
 from indep16.model import batch
-from indep16.monitoring import Plan, follow
 from indep16.reading import Table
-from indep16_device import server, wire
+from indep16_device.link import server, wire
 from tests.support import FaultyPort, mixed_buffers
 
 SETTINGS = batch.Settings(seed=5)

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from indep16 import checking, screening
-from indep16_device import checker, screen
+from indep16.api import checking, screening
+from indep16_device import checker
+from indep16_device.screening import screen
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import indep16
-from indep16.audit import clean
+from indep16.auditing.audit import clean
 from indep16.reading import Table
 
 

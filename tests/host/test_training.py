@@ -5,10 +5,9 @@ import sys
 import numpy as np
 import pytest
 
-from indep16 import network_file
-from indep16.model import batch
+from indep16.model import batch, network_file
 from indep16.model.convert import to_samples
-from indep16_device import selftest
+from indep16_device.link import selftest
 from tests.support import at_most
 from tools.training.__main__ import main
 from tools.training.calibrating import memory_for

@@ -36,7 +36,7 @@ def test_each_assembly_twin_equals_its_viper_loop(pico):
     assert pico.run("""
 import random, uctypes
 from array import array
-from indep16_device import portable, primitives, thumb
+from indep16_device.kernels import portable, primitives, thumb
 def lane():
     return random.randint(-40, 40)
 def agree(name, arguments):
@@ -100,7 +100,7 @@ print(json.dumps([verdicts, refusals, steps, screen.groups()]))
 def test_the_server_allocates_nothing_for_a_check(pico):
     assert pico.run("""
 import io, micropython
-from indep16_device import server, wire
+from indep16_device.link import server, wire
 frame = bytearray(range(85))
 frame[0], frame[1] = wire.CHECK, wire.PAPER | wire.WIDE
 wire.seal(frame, 80, wire.crc_table())
@@ -174,8 +174,10 @@ def test_real_keystrokes_validate_on_pico_sim(cli, data):
 
 def test_a_miscompiled_kernel_fails_the_self_test(cli, boot, firmware, tmp_path):
     source = tmp_path / "paper.py"
-    source.write_text((FIRMWARE / "paper.py").read_text().replace("r = 2 * (xy", "r = 3 * (xy"))
-    wrong = {f"{compiling.FOLDER}/paper.mpy": compiling.compile_module(source, "armv6m")}
+    source.write_text(
+        (FIRMWARE / "kernels/paper.py").read_text().replace("r = 2 * (xy", "r = 3 * (xy")
+    )
+    wrong = {f"{compiling.FOLDER}/kernels/paper.mpy": compiling.compile_module(source, "armv6m")}
     out = cli("validate", "--board", boot(firmware | wrong).url, "--buffers", 20, status=1).out
     assert "FAILED: the self-test failed and" in out
 

@@ -6,10 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from indep16 import network_file
-from indep16.model import batch
+from indep16.model import batch, network_file
 from indep16.model.convert import to_samples
-from indep16.network_file import Image
+from indep16.model.network_file import Image
 from tools.markdown import table
 from tools.training import buffers, fitting, generator
 from tools.training.audit import audit

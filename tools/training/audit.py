@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from indep16.model.convert import Samples
-from indep16.network_file import Image
+from indep16.model.network_file import Image
 from indep16.reference import wide
 
 

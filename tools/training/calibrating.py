@@ -8,8 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import binom
 
-from indep16.network_file import CLASSES, Image
-from indep16_device import channel, network, selftest, wide
+from indep16.model.network_file import CLASSES, Image
+from indep16_device import network
+from indep16_device.kernels import channel, wide
+from indep16_device.link import selftest
 from tools.training.exact import BILLION, LEVELS
 
 _DOUBT = 0.005  # the chance that sampling error leaves any one threshold too low

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import norm
 
-from indep16.network_file import Image
+from indep16.model.network_file import Image
 
 BILLION = 10**9
 # The p-values that a score can earn; the usual false-alarm rates are among them.

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from indep16.network_file import IMAGE, Image, join_lanes
+from indep16.model.network_file import IMAGE, Image, join_lanes
 from tools.training import exact, fitting
 from tools.training.fitting import SHAPE_CENTRE, Weights
 

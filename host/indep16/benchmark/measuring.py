@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from indep16 import screening
+from indep16.api import screening
 from indep16.boards import compiling, repl
 from indep16.boards.board import Board, serving
 from indep16.boards.ports import VIRTUAL, Connection, connect
@@ -17,7 +17,7 @@ from indep16.model import batch
 from indep16.model.batch import Settings
 from indep16.model.convert import Samples, to_samples
 from indep16.reference import paper
-from indep16_device import wire
+from indep16_device.link import wire
 
 Figures = dict[str, Any]
 _BUFFERS, _FEATURES = 24, 96

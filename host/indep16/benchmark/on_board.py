@@ -107,7 +107,7 @@ def main(buffers: "Any", examples: "Any") -> None:
     buffers = [(array("H", buffer[:16]), array("H", buffer[16:])) for buffer in buffers]
     gc.collect()
     used, start = gc.mem_alloc(), time.ticks_us()
-    from indep16_device import channel, paper, wide
+    from indep16_device.kernels import channel, paper, wide
 
     elapsed = time.ticks_diff(time.ticks_us(), start)
     gc.collect()
@@ -117,7 +117,7 @@ def main(buffers: "Any", examples: "Any") -> None:
     figures["installed"] = networks(buffers)
     figures["screen"] = screen(examples)
 
-    from indep16_device import portable
+    from indep16_device.kernels import portable
 
     for module in (channel, paper, wide):
         for name in ("sort_samples", "product", "table_sum"):

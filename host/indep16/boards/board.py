@@ -9,14 +9,14 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from indep16 import network_file
 from indep16.boards.link import Link, StateLostError, request
 from indep16.boards.ports import Connection, connect
 from indep16.errors import BoardError, WrongAnswerError
+from indep16.model import network_file
 from indep16.model.batch import ANSWERS, Answers, Settings
-from indep16_device import wire
 from indep16_device.arguments import LARGEST_SEED
-from indep16_device.screen import Pair
+from indep16_device.link import wire
+from indep16_device.screening.screen import Pair
 
 Result = TypeVar("Result")
 _HEADER = [("command", "u1"), ("flags", "u1"), ("sequence", "<u2")]

@@ -54,7 +54,8 @@ def compile_module(source: Path, architecture: str) -> bytes:
 def build(architecture: str, source: Path = FIRMWARE) -> dict[str, bytes]:
     """The firmware's files, by their paths on the board."""
     files = {f"{FOLDER}/wide.net": (source / "wide.net").read_bytes()}
-    for module in sorted(source.glob("*.py")):
+    for module in sorted(source.rglob("*.py")):
         if module.stem != "thumb" or architecture == "armv6m":
-            files[f"{FOLDER}/{module.stem}.mpy"] = compile_module(module, architecture)
+            path = module.relative_to(source).with_suffix(".mpy").as_posix()
+            files[f"{FOLDER}/{path}"] = compile_module(module, architecture)
     return files

@@ -7,7 +7,7 @@ import tempfile
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from indep16.boards import compiling, repl
 from indep16.boards.autostart import MARK, Autostart
@@ -28,12 +28,13 @@ def attempt(action, path):
     except OSError:
         pass
 paths = {{paths}}
-for path in "lib", "{compiling.FOLDER}":
-    attempt(os.mkdir, path)
 for path in paths:
+    folders = path.split("/")[:-1]
+    for depth in range(len(folders)):
+        attempt(os.mkdir, "/".join(folders[: depth + 1]))
     attempt(os.remove, path)
 for path in paths:
-    os.rename("{_STAGE}/" + path.split("/")[-1], path)
+    os.rename("{_STAGE}/" + path.replace("/", "-"), path)
 attempt(os.rmdir, "{_STAGE}")
 """
 _PROBE = f"""
@@ -92,7 +93,7 @@ def _copy(url: str, files: Mapping[str, bytes]) -> None:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, _STAGE).mkdir()
         for path, content in files.items():
-            Path(folder, _STAGE, PurePosixPath(path).name).write_bytes(content)
+            Path(folder, _STAGE, path.replace("/", "-")).write_bytes(content)
         command = [sys.executable, "-m", "mpremote", "connect", f"port:{url}"]
         command += ["cp", "-r", "-f", _STAGE, ":", "+", "exec", _MOVE_IN.format(paths=list(files))]
         try:

@@ -16,7 +16,7 @@ from indep16.boards import repl
 from indep16.boards.ports import Connection
 from indep16.errors import BoardError
 from indep16.model.viper import compiled
-from indep16_device import wire
+from indep16_device.link import wire
 
 Bodies = NDArray[np.uint8]
 _END = bytes([wire.END])

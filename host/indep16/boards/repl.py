@@ -6,7 +6,7 @@ from serial import SerialBase
 
 CTRL_A, CTRL_B, CTRL_C, CTRL_D = b"\x01", b"\x02", b"\x03", b"\x04"
 BANNER = b"raw REPL; CTRL-B to exit\r\n>"
-START_SERVER = b"from indep16_device.server import main;main()"
+START_SERVER = b"from indep16_device.link.server import main;main()"
 _POLL_SECONDS = 0.001
 _BLOCK = 256  # the smallest boards drop what they cannot buffer
 

@@ -5,7 +5,7 @@ from typing import Any
 from serial import SerialBase
 
 from indep16.boards import repl
-from indep16_device.server import Server
+from indep16_device.link.server import Server
 
 _WINDOW_BYTES = 128 * 85
 

@@ -5,13 +5,13 @@ from argparse import Namespace
 from dataclasses import asdict
 from typing import Any
 
-from indep16.audit import Audit, clean_each
+from indep16.auditing.audit import Audit, clean_each
 from indep16.boards.board import open_board
 from indep16.cli import inputs
 from indep16.cli.output import aside, say, say_json, say_table, write_csv
 from indep16.errors import InputError
+from indep16.jobs.pair_check import PairResult, examine
 from indep16.model.batch import Settings
-from indep16.pairing import PairResult, examine
 
 _FIELDS = ("verdict", "reason", "dependent", "pvalue", "r", "r0", "r1", "code", "hamming")
 _BUFFERS_SHOWN = 20

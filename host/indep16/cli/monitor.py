@@ -6,13 +6,13 @@ from dataclasses import asdict, fields
 
 import numpy as np
 
-from indep16.audit import clean
+from indep16.auditing.audit import clean
 from indep16.boards.board import open_board
 from indep16.boards.ports import AUTO, VIRTUAL
 from indep16.cli import inputs
 from indep16.cli.output import say, say_json
 from indep16.errors import InputError
-from indep16.monitoring import RECORDING_HEADER, Plan, Progress, follow
+from indep16.jobs.watch import RECORDING_HEADER, Plan, Progress, follow
 
 _GAUGE = 10
 

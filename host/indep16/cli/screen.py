@@ -7,14 +7,14 @@ from typing import Any
 
 from tqdm import tqdm
 
-from indep16.audit import clean_each
+from indep16.api.screening import Finding
+from indep16.auditing.audit import clean_each
 from indep16.boards.board import open_board
 from indep16.cli import inputs
 from indep16.cli.output import aside, say, say_json, say_table, write_csv
-from indep16.enrolment import Enrolment, common_pairs, enrol
+from indep16.jobs.enrolment import Enrolment, common_pairs, enrol
 from indep16.model.batch import Settings
-from indep16.report import wording
-from indep16.screening import Finding
+from indep16.report import screen_wording
 
 _FINDINGS_SHOWN = 15
 
@@ -48,10 +48,10 @@ def _csv_rows(people: dict[str, Enrolment]) -> Iterator[list[object]]:
 
 def _show(enrolment: Enrolment) -> None:
     result = enrolment.result
-    say(*wording.audit(result), wording.findings_heading(result))
+    say(*screen_wording.audit(result), screen_wording.findings_heading(result))
     if result.findings:
-        say_table(wording.findings_table(result, _FINDINGS_SHOWN))
-    say(*wording.sets(enrolment))
+        say_table(screen_wording.findings_table(result, _FINDINGS_SHOWN))
+    say(*screen_wording.sets(enrolment))
 
 
 def run(options: Namespace) -> int:
@@ -83,7 +83,7 @@ def run(options: Namespace) -> int:
             say(*["", f"{options.by} {person}"] * bool(options.by))
             _show(enrolment)
         if options.by:
-            say("", wording.common_heading(common, len(people)))
+            say("", screen_wording.common_heading(common, len(people)))
             if common:
-                say_table(wording.common_table(common, 4 * _FINDINGS_SHOWN))
+                say_table(screen_wording.common_table(common, 4 * _FINDINGS_SHOWN))
     return 0

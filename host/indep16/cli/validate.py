@@ -7,7 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 from tqdm import tqdm
 
-from indep16.audit import clean_each
+from indep16.auditing.audit import clean_each
+from indep16.auditing.detectors import Floats
 from indep16.boards.board import Board, open_board
 from indep16.boards.ports import PICO_SIM, VIRTUAL
 from indep16.cli import INTERRUPTED, UNUSABLE, WRONG_ANSWER, inputs
@@ -15,7 +16,6 @@ from indep16.cli.output import say, say_json, say_table
 from indep16.errors import BoardError, InputError
 from indep16.model.batch import Settings
 from indep16.report import validation_wording
-from indep16.troubles import Floats
 from indep16.validation import faults, scenarios
 from indep16.validation.summary import FEWEST_FOR_ADVICE, Costs, summarise
 from indep16.validation.tally import Tally

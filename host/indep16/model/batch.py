@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from indep16.errors import InputError
 from indep16.model.convert import Samples
 from indep16.model.viper import compiled
-from indep16_device import channel, paper, wide
 from indep16_device.arguments import LARGEST_SEED
+from indep16_device.kernels import channel, paper, wide
 from indep16_device.verdicts import CERTAIN
 
 Answers = NDArray[np.void]

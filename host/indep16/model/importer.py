@@ -31,7 +31,7 @@ class _Finder:
     def find_spec(
         name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        if name == f"{PACKAGE}.thumb":
+        if name == f"{PACKAGE}.kernels.thumb":
             raise ModuleNotFoundError("only Cortex-M boards get the assembly twins", name=name)
         spec = PathFinder.find_spec(name, path) if name.partition(".")[0] == PACKAGE else None
         if spec and spec.origin:

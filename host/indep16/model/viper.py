@@ -20,7 +20,7 @@ Result = TypeVar("Result")
 def _cache_folder() -> Path:
     """A folder for this exact source: numba alone misses a change in a function's callees."""
     digest = hashlib.sha256()
-    for source in sorted([*FIRMWARE.glob("*.py"), *Path(__file__).parent.glob("*.py")]):
+    for source in sorted([*FIRMWARE.rglob("*.py"), *Path(__file__).parent.glob("*.py")]):
         digest.update(source.read_bytes())
     return user_cache_path("indep16") / "model" / digest.hexdigest()[:16]
 

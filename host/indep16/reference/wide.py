@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from indep16.network_file import Image, split_lanes
+from indep16.model.network_file import Image, split_lanes
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]

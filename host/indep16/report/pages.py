@@ -6,8 +6,8 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader
 
-from indep16.enrolment import CommonPair, Enrolment
-from indep16.report import plots, validation_wording, wording
+from indep16.jobs.enrolment import CommonPair, Enrolment
+from indep16.report import plots, screen_wording, validation_wording
 from indep16.validation.summary import Figures
 from indep16.validation.tally import Tally
 
@@ -24,18 +24,18 @@ def _write(path: Path, title: str, blocks: Sequence[Block], people: dict[str, li
 def _person(enrolment: Enrolment) -> list[Block]:
     result = enrolment.result
     blocks: list[Block] = [
-        {"text": wording.audit(result)},
-        {"heading": "Groups and the subset", "text": wording.sets(enrolment)},
+        {"text": screen_wording.audit(result)},
+        {"heading": "Groups and the subset", "text": screen_wording.sets(enrolment)},
         {
             "picture": plots.dependence_matrix(enrolment),
             "caption": "Every pair's p-value, ordered by group. Groups are outlined.",
         },
-        {"heading": "Findings", "text": [wording.findings_heading(result)]},
+        {"heading": "Findings", "text": [screen_wording.findings_heading(result)]},
     ]
     if result.findings:
         blocks += [
             {"picture": plots.strongest_pairs(enrolment), "caption": "The strongest pairs."},
-            {"rows": wording.findings_table(result, _MOST_ROWS)},
+            {"rows": screen_wording.findings_table(result, _MOST_ROWS)},
         ]
     return blocks
 
@@ -53,8 +53,8 @@ def write_screen(
     if "" in sections:
         blocks += sections.pop("")
     else:
-        rows = wording.common_table(common, _MOST_ROWS) if common else []
-        blocks.append({"text": [wording.common_heading(common, len(people))], "rows": rows})
+        rows = screen_wording.common_table(common, _MOST_ROWS) if common else []
+        blocks.append({"text": [screen_wording.common_heading(common, len(people))], "rows": rows})
     _write(path, f"indep16 screen of {Path(source).name}", blocks, sections)
 
 

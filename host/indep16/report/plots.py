@@ -8,7 +8,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.figure import Figure
 
-from indep16.enrolment import Enrolment
+from indep16.jobs.enrolment import Enrolment
 from indep16.validation.scenarios import CORRELATIONS, DEPENDENT, KINDS
 from indep16.validation.summary import FUNCTIONALS, Figures
 from indep16.validation.tally import ERROR_EDGES, LEVELS, Tally

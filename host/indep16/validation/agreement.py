@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from indep16.auditing.detectors import Floats
 from indep16.model.batch import FUNCTIONAL_UNIT, Answers, Settings
 from indep16.reference import paper, wide
-from indep16.troubles import Floats
 from indep16_device.verdicts import CERTAIN, CLEAR, CONSTANT, DRIFT, FOUND
 
 Flags = NDArray[np.bool_]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from indep16.troubles import Floats
+from indep16.auditing.detectors import Floats
 
 Pair = tuple[Floats, Floats]
 Maker = Callable[[Generator, tuple[int, int]], Pair]

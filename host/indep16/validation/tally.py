@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from indep16 import network_file
+from indep16.auditing.detectors import Floats
 from indep16.boards.board import Board
+from indep16.model import network_file
 from indep16.model.batch import Answers, Settings
 from indep16.model.convert import to_samples
 from indep16.reference import paper, wide
-from indep16.troubles import Floats
 from indep16.validation import agreement
 from indep16.validation.faults import Fault
 from indep16.validation.scenarios import HOSTILE, KINDS, NORMAL

@@ -6,11 +6,12 @@ import sys
 import micropython
 from micropython import const
 
-from . import paper, selftest, wide, wire
+from ..kernels import paper, wide
+from ..kernels.paper import evaluate as evaluate_paper
+from ..kernels.wide import evaluate as evaluate_wide
+from ..sampling import stop_timer
+from . import selftest, wire
 from .jobs import Jobs
-from .paper import evaluate as evaluate_paper
-from .sampling import stop_timer
-from .wide import evaluate as evaluate_wide
 from .wire import seal, unseal
 
 if False:  # for mypy: a board has no `typing`

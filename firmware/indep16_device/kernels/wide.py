@@ -9,7 +9,7 @@ from array import array
 import micropython
 from micropython import const
 
-from . import network
+from .. import network
 from .channel import measure_drift, prepare
 from .primitives import product, table_sum
 

@@ -5,14 +5,14 @@ from functools import partial
 
 import numpy as np
 
-from indep16 import screening
-from indep16.audit import Audit
+from indep16.api import screening
+from indep16.api.checking import CheckResult
+from indep16.api.screening import Finding
+from indep16.auditing.audit import Audit
+from indep16.auditing.detectors import Floats, as_buffers
 from indep16.boards.board import Board, RemoteScreen
-from indep16.checking import CheckResult
 from indep16.model.batch import Settings
 from indep16.model.convert import to_samples
-from indep16.screening import Finding
-from indep16.troubles import Floats, as_buffers
 from indep16_device.verdicts import CANNOT_TELL, DRIFT, REASONS
 
 REPEATS = 20

@@ -12,16 +12,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from indep16.audit import Audit, clean
-from indep16.checking import numbers, require_finite
+from indep16.api.checking import numbers, require_finite
+from indep16.auditing.audit import Audit, clean
+from indep16.auditing.detectors import as_buffers, tied_share
 from indep16.errors import InputError
 from indep16.model.batch import Settings
 from indep16.model.convert import to_samples
 from indep16.reading import Table
-from indep16.troubles import as_buffers, tied_share
-from indep16_device.evidence import MOST_BUFFERS
-from indep16_device.screen import MOST_FEATURES, Pair, Screen
-from indep16_device.sweep import NEAR_DUPLICATE
+from indep16_device.kernels.evidence import MOST_BUFFERS
+from indep16_device.screening.screen import MOST_FEATURES, Pair, Screen
+from indep16_device.screening.sweep import NEAR_DUPLICATE
 from indep16_device.verdicts import CERTAIN, FOUND, REASONS, VERDICTS
 
 MakeScreen = Callable[[int, int, Settings], Any]  # the firmware's Screen, or a board's

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from indep16 import troubles
+from indep16.auditing import detectors
 from indep16.errors import InputError
 from indep16.reading import Table
 
@@ -66,15 +66,15 @@ def listing(items: Iterable[object], most: int) -> str:
 
 def _inspect_columns(table: Table, audit: Audit) -> None:
     values, names = table.values, np.array(table.names, object)
-    places, ties = troubles.levels(values), troubles.tied_share(values)
-    varies, twin = places.any(axis=0), troubles.twin_columns(places)
+    places, ties = detectors.levels(values), detectors.tied_share(values)
+    varies, twin = places.any(axis=0), detectors.twin_columns(places)
     has_twin = varies & (twin != np.arange(len(twin)))
     audit.constant = names[~varies].tolist()
-    audit.stepwise = names[troubles.stepwise(places)].tolist()
+    audit.stepwise = names[detectors.stepwise(places)].tolist()
     audit.twins = dict(zip(names[has_twin], names[twin[has_twin]], strict=True))
     audit.heavy_ties = names[varies & (ties >= 0.5)].tolist()
-    audit.drifting = names[troubles.drifting(values)].tolist()
-    audit.label_like = names[troubles.label_like(values, places)].tolist()
+    audit.drifting = names[detectors.drifting(values)].tolist()
+    audit.label_like = names[detectors.label_like(values, places)].tolist()
 
 
 def clean(table: Table, shuffle: int | None = None) -> tuple[Table, Audit]:
@@ -96,7 +96,7 @@ def clean(table: Table, shuffle: int | None = None) -> tuple[Table, Audit]:
         shortfall = f"only {len(values)} rows, but the test needs at least 16."
         raise InputError(" ".join([shortfall, *audit.sentences()]))
 
-    repeated, copies = troubles.repeated_rows(values)
+    repeated, copies = detectors.repeated_rows(values)
     audit.repeated_rows, audit.copied_rows = lines[repeated].tolist(), lines[copies].tolist()
     audit.copies_kept = bool(len(values) - copies.sum() < 16)
     rows = np.flatnonzero(~copies | audit.copies_kept)

@@ -5,15 +5,15 @@ from array import array
 
 from micropython import const
 
+from ..judge import Judge
+from ..monitor import Monitor
+from ..screening.screen import Screen
 from . import wire
-from .judge import Judge
-from .monitor import Monitor
-from .screen import Screen
 
 if False:  # for mypy: a board has no `typing`
     from collections.abc import Iterator
 
-    from .screen import Pair
+    from ..screening.screen import Pair
 
 _QUIET_STEPS = const(16)  # a reply is due after this many steps, with or without p-values
 _ROOM = wire.LARGEST_REPLY - wire.HEADER

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from indep16.audit import Audit
+from indep16.api.screening import ScreenResult
+from indep16.auditing.audit import Audit
 from indep16.boards.board import Board, RemoteScreen
 from indep16.model.batch import Settings
 from indep16.reading import Table
-from indep16.screening import ScreenResult
 
 
 @dataclass(frozen=True)

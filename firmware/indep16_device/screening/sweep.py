@@ -5,10 +5,10 @@ from array import array
 import micropython
 from micropython import const
 
+from ..kernels.evidence import RAW_PVALUE, rank_correlation, weigh
+from ..kernels.wide import compare, drifting
 from .discoveries import record
-from .evidence import RAW_PVALUE, rank_correlation, weigh
 from .graph import mark, next_marked
-from .wide import compare, drifting
 
 if False:  # for mypy: to viper, an `object` may be any buffer
     from typing import Any as object

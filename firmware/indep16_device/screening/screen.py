@@ -7,11 +7,12 @@ from collections import namedtuple
 import micropython
 from micropython import const
 
-from . import channel, discoveries, evidence, sweep, wide
-from .arguments import LARGEST_SEED, SampleGate, require_alpha, require_integer
+from ..arguments import LARGEST_SEED, SampleGate, require_alpha, require_integer
+from ..kernels import channel, evidence, wide
+from ..network import clear, zeros
+from ..verdicts import CLEAR, CONSTANT, DRIFT, FOUND, PERCENT
+from . import discoveries, sweep
 from .graph import FINDING, Graph, next_marked
-from .network import clear, zeros
-from .verdicts import CLEAR, CONSTANT, DRIFT, FOUND, PERCENT
 
 if False:  # for mypy: a board has no `typing`
     from collections.abc import Iterator

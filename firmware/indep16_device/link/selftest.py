@@ -2,7 +2,7 @@
 
 from array import array
 
-from . import channel, paper, wide
+from ..kernels import channel, paper, wide
 
 _X = (12, -7, 30000, 5, -32768, 912, 12, 44, -300, 7, 2500, -1, 0, 32767, 12, -9000)
 _Y = (9, 65535, 41000, 3, 17, 800, 11, 60, 64000, 9, 2100, 5, 0, 39000, 15, 52000)

@@ -8,11 +8,12 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
+from indep16.auditing.detectors import Floats, as_buffers
 from indep16.boards.board import Board
 from indep16.boards.link import StateLostError
 from indep16.model.convert import to_samples
-from indep16.troubles import Floats, as_buffers
-from indep16_device import judge, wire
+from indep16_device import judge
+from indep16_device.link import wire
 from indep16_device.verdicts import CERTAIN
 
 RECORDING_HEADER = "# indep16 recording, format 1, {rate:g} samples a second\nx,y\n"

@@ -6,7 +6,7 @@ One square of bits holds both relations: suspects above the diagonal, findings b
 import micropython
 from micropython import const
 
-from .network import zeros
+from ..network import zeros
 
 if False:  # for mypy: a board has no `typing`
     from array import array

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from indep16.audit import listing
-from indep16.enrolment import CommonPair, Enrolment
-from indep16.screening import ScreenResult
+from indep16.api.screening import ScreenResult
+from indep16.auditing.audit import listing
+from indep16.jobs.enrolment import CommonPair, Enrolment
 
 Rows = list[list[object]]
 

@@ -1,0 +1,1 @@
+"""The arithmetic. It knows nothing of objects, ports or pins."""

@@ -1,0 +1,1 @@
+"""What answers a host over the serial port."""
