@@ -8,7 +8,8 @@ import pytest
 
 from indep16.cli import main
 
-DATA = Path(__file__).parents[2] / "shared" / "data"
+SHARED = Path(__file__).parents[2] / "shared"
+DATA = SHARED / "data"
 
 
 @pytest.fixture

@@ -1,10 +1,14 @@
 """Tells from 16 paired samples whether two signals depend on each other, in integers only."""
 
-from .checker import Checker
-from .judge import KEEP_SAMPLING, NOT_AS_STRONG, Judge
-from .monitor import Monitor
-from .screening.screen import Screen
-from .verdicts import CANNOT_TELL, DEPENDENT, NO_DEPENDENCE, PERCENT
+import sys
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .checker import Checker
+    from .judge import KEEP_SAMPLING, NOT_AS_STRONG, Judge
+    from .monitor import Monitor
+    from .screening.screen import Screen
+    from .verdicts import CANNOT_TELL, DEPENDENT, NO_DEPENDENCE, PERCENT
 
 __all__ = (
     "CANNOT_TELL",
@@ -18,3 +22,23 @@ __all__ = (
     "Monitor",
     "Screen",
 )
+
+if sys.implementation.name != "micropython":  # a PC needs something to stand in for viper
+    __import__("indep16.model.loader").model.loader.install()
+
+
+def __getattr__(name: str) -> Any:
+    """Import each name on first use, so that a program pays only for what it needs."""
+    if name in ("CANNOT_TELL", "DEPENDENT", "NO_DEPENDENCE", "PERCENT"):
+        home = "verdicts"
+    elif name in ("Judge", "KEEP_SAMPLING", "NOT_AS_STRONG"):
+        home = "judge"
+    elif name in ("Checker", "Monitor"):
+        home = name.lower()
+    elif name == "Screen":
+        home = "screening.screen"
+    elif name == "verdicts":  # MicroPython asks here before it looks for a module's file
+        return __import__(f"{__name__}.{name}", None, None, (name,))
+    else:
+        raise AttributeError(name)
+    return getattr(__import__(f"{__name__}.{home}", None, None, (name,)), name)

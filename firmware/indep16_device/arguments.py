@@ -2,16 +2,14 @@
 
 from array import array
 from io import BytesIO
+from typing import TYPE_CHECKING
 
 import micropython
 
-from .verdicts import CERTAIN
+from .layout.outcomes import CERTAIN
 
-if False:  # for mypy: a board has no `typing`
+if TYPE_CHECKING:
     from typing import Any
-
-LARGEST_SEED = (1 << 30) - 1
-SMALLEST_ALPHA, LARGEST_ALPHA = 1, CERTAIN // 2
 
 
 def require_integer(name: str, value: int, low: int, high: int) -> int:
@@ -23,7 +21,7 @@ def require_integer(name: str, value: int, low: int, high: int) -> int:
 
 
 def require_alpha(alpha: int, name: str = "alpha") -> int:
-    return require_integer(name + " (parts per billion)", alpha, SMALLEST_ALPHA, LARGEST_ALPHA)
+    return require_integer(name + " (parts per billion)", alpha, 1, CERTAIN // 2)
 
 
 class SampleGate:

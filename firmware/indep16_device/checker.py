@@ -1,18 +1,17 @@
 """Tests one buffer of 16 paired samples at a time."""
 
-import micropython
-from micropython import const
+from typing import TYPE_CHECKING
 
-from .arguments import LARGEST_SEED, SampleGate, require_alpha, require_integer
-from .kernels import channel, paper, wide
+import micropython
+
+from .arguments import SampleGate, require_alpha, require_integer
+from .layout.memory import PAPER, SORT, WIDE
+from .layout.outcomes import LARGEST_SEED
+from .network import shared, zeros
 from .verdicts import PERCENT, REASONS, VERDICTS
 
-if False:  # for mypy: a board has no `typing`
+if TYPE_CHECKING:
     from typing import Any
-
-# Both networks' memories start with these words.
-_X_FLIP = const(0)
-_Y_FLIP = const(1)
 
 
 class Checker:
@@ -35,30 +34,34 @@ class Checker:
         require_integer("seed", seed, 0, LARGEST_SEED)
         self.network = network
         if network == "wide":
-            self._memory, evaluate = wide.new_memory(), wide.evaluate
-            self._outcome = wide.OUTCOME
-            self._memory[wide.ALPHA] = alpha
-            self._memory[wide.ORDERED] = bool(ordered)
-            self._memory[channel.SEED] = seed
+            from .kernels.wide import evaluate
+
+            self._memory, weights = zeros(WIDE.WORDS), shared()
+            self._outcome = WIDE.outcome
+            self._memory[WIDE.alpha] = alpha
+            self._memory[WIDE.ordered] = bool(ordered)
+            self._memory[WIDE.seed] = seed
         elif network == "paper":
-            self._memory, evaluate = paper.new_memory(), paper.evaluate
-            self._outcome = paper.OUTCOME
+            from .kernels.paper import evaluate
+
+            self._memory, weights = zeros(PAPER.WORDS), 0
+            self._outcome = PAPER.outcome
         else:
             raise ValueError('network must be "wide" or "paper"')
         self._gate = SampleGate(16)
         # Finding a name costs hundreds of cycles, and a built-in's thousands: unpack them at once.
         # The first two are the arrays last admitted, whose type cannot have changed since.
-        self._at_hand: list[Any] = [self, self, len, evaluate, self._memory, VERDICTS]
+        self._at_hand: list[Any] = [self, self, len, evaluate, self._memory, weights, VERDICTS]
 
     @micropython.viper
-    def check(self, x: object, y: object) -> object:
+    def check(self, x: Any, y: Any) -> Any:
         """Return the verdict on two arrays of 16 samples, each of type 'h' or 'H'."""
-        known_x, known_y, size, evaluate, memory, verdicts = self._at_hand
+        known_x, known_y, size, evaluate, memory, weights, verdicts = self._at_hand
         if x is not known_x or y is not known_y or int(size(x)) != 16 or int(size(y)) != 16:
             gate, at_hand = self._gate, self._at_hand
-            memory[_X_FLIP], memory[_Y_FLIP] = gate.sign_flip(x), gate.sign_flip(y)
+            memory[SORT.x_flip], memory[SORT.y_flip] = gate.sign_flip(x), gate.sign_flip(y)
             at_hand[0], at_hand[1] = x, y
-        return verdicts[evaluate(memory, x, y)]
+        return verdicts[evaluate(memory, weights, x, y)]
 
     def _word(self, network: str, at: int) -> int:
         if network != self.network:
@@ -73,36 +76,36 @@ class Checker:
     @property
     def number(self) -> int:
         """The next buffer's number, which with the seed decides how its ties are broken."""
-        return self._word("wide", channel.NUMBER)
+        return self._word("wide", WIDE.number)
 
     @number.setter
     def number(self, value: int) -> None:
-        self._word("wide", channel.NUMBER)
-        self._memory[channel.NUMBER] = require_integer("number", value, 0, LARGEST_SEED)
+        self._word("wide", WIDE.number)
+        self._memory[WIDE.number] = require_integer("number", value, 0, LARGEST_SEED)
 
     @property
     def pvalue(self) -> int:
         """An upper bound on the last p-value, in parts per billion."""
-        return self._word("wide", wide.PVALUE)
+        return self._word("wide", WIDE.pvalue)
 
     @property
     def r(self) -> int:
         """Pearson's correlation. This and r0 and r1 are in 65536ths."""
-        return self._word("paper", paper.R)
+        return self._word("paper", PAPER.r)
 
     @property
     def r0(self) -> int:
-        return self._word("paper", paper.R0)
+        return self._word("paper", PAPER.r0)
 
     @property
     def r1(self) -> int:
-        return self._word("paper", paper.R1)
+        return self._word("paper", PAPER.r1)
 
     @property
     def code(self) -> int:
         """The three neurons' bits: r's is the lowest."""
-        return self._word("paper", paper.CODE)
+        return self._word("paper", PAPER.code)
 
     @property
     def hamming(self) -> int:
-        return self._word("paper", paper.HAMMING)
+        return self._word("paper", PAPER.hamming)

@@ -4,22 +4,36 @@ A score with mean m has a log likelihood ratio of m * (sum - buffers * m / 2) ag
 independence the ratio is a martingale, so the error rates hold however often the caller looks.
 """
 
+from typing import TYPE_CHECKING
+
 import micropython
 from micropython import const
 
-from .arguments import LARGEST_SEED, SampleGate, require_integer
-from .kernels import channel, evidence, wide
+from .arguments import SampleGate, require_integer
+from .kernels import channel, evidence
+from .kernels.drift import explained
 from .kernels.integers import log_ratio
-from .verdicts import CANNOT_TELL, CERTAIN, DEPENDENT, PERCENT
+from .layout.memory import EVIDENCE, RECORD, SORT, TALLY, WIDE
+from .layout.outcomes import (
+    ADRIFT,
+    CERTAIN,
+    FAULTS,
+    LARGEST_SEED,
+    OPEN,
+    PROVEN,
+    RULED_OUT,
+    UNDECIDED,
+)
+from .network import shared, zeros
+from .verdicts import CANNOT_TELL, DEPENDENT, PERCENT
 
-if False:  # for mypy: a board has no `typing`
+if TYPE_CHECKING:
     from array import array
 
 KEEP_SAMPLING = "keep sampling"
 NOT_AS_STRONG = "no monotone dependence as strong as the stated one"
 
 # A judge's state indexes both tuples.
-_OPEN, _PROVEN, _RULED_OUT, _ADRIFT, _UNDECIDED, _FAULTS = 0, 1, 2, 3, 4, 5
 VERDICTS = (KEEP_SAMPLING, DEPENDENT, NOT_AS_STRONG) + 6 * (CANNOT_TELL,)
 REASONS = (
     "",
@@ -37,7 +51,7 @@ REASONS = (
 _STRONGEST_MEAN = const(512)  # aiming at more would only make weaker relations slower to find
 _SHAPE_MEAN = const(384)
 _SHAPE_PATIENCE = const(600)  # how far the other shapes' evidence must fall before giving up
-_MOST_BUFFERS = const(10_000)
+_LONGEST_TEST = const(10_000)
 _DRIFT_BUFFERS = const(8)
 _SMOOTH_LAG = const(4096 * 45 // 100)  # a mean autocorrelation at lag 1
 _FAULTY_BUFFERS = const(4)
@@ -81,9 +95,10 @@ class Judge:
         require_integer("miss (parts per billion)", miss, 1000, 20 * PERCENT)
         require_integer("weakest (thousandths)", weakest, 100, 999)
         require_integer("seed", seed, 0, LARGEST_SEED)
-        self._memory = wide.new_memory(evidence.WORDS - wide.WORDS)
-        self._memory[wide.ORDERED] = 1
-        self._memory[channel.SEED] = seed
+        self._memory = zeros(EVIDENCE.WORDS)
+        self._network = shared()
+        self._memory[WIDE.ordered] = 1
+        self._memory[WIDE.seed] = seed
         self._gate = SampleGate(16)
         self._rails = rails
 
@@ -102,7 +117,7 @@ class Judge:
         """Forget the evidence so far."""
         evidence.reset(self._memory)
         self._faulty_runs[0] = self._faulty_runs[1] = 0
-        self.state = _OPEN
+        self.state = OPEN
         self.buffers = self.withheld = 0
         # Either of these reaching its bound means "dependent".
         self.monotone = self.shape = 0
@@ -119,54 +134,54 @@ class Judge:
         """Take the next 16 samples of each channel, and return the verdict so far."""
         memory = self._memory
         x_flip, y_flip = self._gate.sign_flip(x), self._gate.sign_flip(y)
-        if self.state != _OPEN:
+        if self.state != OPEN:
             self.restart()
-        memory[channel.X_FLIP], memory[channel.Y_FLIP] = x_flip, y_flip
-        channel.prepare(memory, x, y, wide.CLASSIFIER)
+        memory[SORT.x_flip], memory[SORT.y_flip] = x_flip, y_flip
+        channel.prepare(memory, x, y, self._network)
         channel.measure_drift(memory)
-        memory[channel.NUMBER] = (memory[channel.NUMBER] + 1) & LARGEST_SEED
+        memory[WIDE.number] = (memory[WIDE.number] + 1) & LARGEST_SEED
         self.buffers += 1
         if self._sound(0, x) & self._sound(1, y):
-            evidence.add(memory, channel.X_RECORD, channel.Y_RECORD)
+            evidence.add(memory, self._network, WIDE.x_record, WIDE.y_record)
             self.state = self._decide()
-        if self.state == _OPEN and self.buffers == _MOST_BUFFERS:
-            self.state = _UNDECIDED
+        if self.state == OPEN and self.buffers == _LONGEST_TEST:
+            self.state = UNDECIDED
         return VERDICTS[self.state]
 
     def _sound(self, side: int, samples: "array[int]") -> bool:
         """Whether this channel's buffer can count. Several in a row that cannot end the test."""
         rails = self._rails
-        flip = self._memory[channel.X_FLIP + side]
+        flip = self._memory[SORT.x_flip + side]
         clipped = _at_rails(samples, flip, rails[0], rails[1]) if rails else 0
-        record = channel.X_RECORD + side * channel.RECORD_WORDS
-        sound = clipped < 8 and self._memory[record + channel.RECORD_CLASS] >= 0
+        record = WIDE.x_record + side * RECORD.WORDS
+        sound = clipped < 8 and self._memory[record + RECORD.shape_class] >= 0
         self._faulty_runs[side] = 0 if sound else self._faulty_runs[side] + 1
-        if self._faulty_runs[side] == _FAULTY_BUFFERS and self.state == _OPEN:
-            self.state = _FAULTS + side + (2 if clipped >= 8 else 0)
+        if self._faulty_runs[side] == _FAULTY_BUFFERS and self.state == OPEN:
+            self.state = FAULTS + side + (2 if clipped >= 8 else 0)
         return sound
 
     def _decide(self) -> int:
         memory = self._memory
-        counted, seen = memory[evidence.COUNTED], memory[evidence.ALL]
+        counted, seen = memory[EVIDENCE.counted], memory[EVIDENCE.every]
         self.withheld = seen - counted
-        direction = memory[evidence.COUNTED + evidence.DIRECTION]
+        direction = memory[EVIDENCE.counted + TALLY.direction]
         monotone = (direction if direction > 0 else -direction) - counted * self._mean // 2
-        shape = memory[evidence.COUNTED + evidence.SHAPE] - counted * _SHAPE_MEAN // 2
+        shape = memory[EVIDENCE.counted + TALLY.shape] - counted * _SHAPE_MEAN // 2
 
         # Drift may have raised the scores or lowered them, so it counts against either decision.
-        doubt = evidence.explained(memory)
+        doubt = explained(memory)
         self.monotone, self.shape = monotone - counted * doubt, shape - counted * doubt
         if self.monotone >= self.monotone_bound or self.shape >= self.shape_bound:
-            return _PROVEN
+            return PROVEN
         if monotone + counted * doubt <= self.clear_bound and shape <= -_SHAPE_PATIENCE:
             # A smooth channel shows little of its range in one buffer, so it can hide a relation.
             smooth = _SMOOTH_LAG * seen
             hidden = (
-                memory[evidence.DRIFT_SUMS] > smooth or memory[evidence.DRIFT_SUMS + 3] > smooth
+                memory[EVIDENCE.drift_sums] > smooth or memory[EVIDENCE.drift_sums + 3] > smooth
             )
-            return _ADRIFT if hidden else _RULED_OUT
+            return ADRIFT if hidden else RULED_OUT
         if seen >= _DRIFT_BUFFERS and self.withheld >= counted:
-            return _ADRIFT
+            return ADRIFT
         if seen >= self._long_test and 4 * doubt >= self._mean:
-            return _ADRIFT
-        return _OPEN
+            return ADRIFT
+        return OPEN

@@ -1,13 +1,14 @@
 """Watches two live signals until it can say whether they depend on each other."""
 
 from array import array
+from typing import TYPE_CHECKING
 
 from . import sampling
 from .arguments import require_integer
 from .judge import KEEP_SAMPLING, Judge
 from .verdicts import DEPENDENT, PERCENT
 
-if False:  # for mypy: a board has no `typing`
+if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 

@@ -6,6 +6,8 @@ from binascii import crc32
 
 import micropython
 
+from .layout.memory import NETWORK
+
 FILE = __file__.rsplit("network.", 1)[0] + "wide.net"
 _HEADER = "<4sIII"  # magic, format, the image's words, the image's CRC-32
 _MAGIC, _FORMAT = b"i16n", 1
@@ -23,10 +25,27 @@ def zeros(words: int) -> "array[int]":
     return memory
 
 
-def load(memory: "array[int]", start: int, end: int) -> None:
-    image = memoryview(memory)[start:end]
-    with open(FILE, "rb") as file:
-        header = file.read(struct.calcsize(_HEADER))
-        file.readinto(image)
-    if header != struct.pack(_HEADER, _MAGIC, _FORMAT, end - start, crc32(image)):
-        raise ValueError(FILE + " is damaged or from another release: run `indep16 flash`")
+@micropython.viper
+def address_of(word: ptr32) -> int:
+    """A word address, which always fits a small integer. The heap never moves an array."""
+    return int(word) >> 2
+
+
+_loaded: "list[array[int]]" = []
+
+
+def image() -> "array[int]":
+    if not _loaded:
+        words = zeros(NETWORK.WORDS)
+        with open(FILE, "rb") as file:
+            header = file.read(struct.calcsize(_HEADER))
+            file.readinto(words)
+        if header != struct.pack(_HEADER, _MAGIC, _FORMAT, NETWORK.WORDS, crc32(words)):
+            raise ValueError(FILE + " is damaged or from another release: run `indep16 flash`")
+        _loaded.append(words)
+    return _loaded[0]
+
+
+def shared() -> int:
+    """The address of the one copy of the network."""
+    return address_of(image())

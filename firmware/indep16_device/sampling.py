@@ -2,12 +2,12 @@
 
 import sys
 import time
+from typing import TYPE_CHECKING
 
-import machine
 import micropython
 from micropython import const
 
-if False:  # for mypy: a board has no `typing`
+if TYPE_CHECKING:
     from array import array
     from collections.abc import Callable
     from typing import Any
@@ -23,6 +23,8 @@ def is_adc(source: "Any") -> bool:
 
 def adc_reader(source: "Any") -> "Callable[[], int]":
     """A function that reads the source's voltage, in 12 bits."""
+    import machine  # not at the top, so that a PC can run a monitor on functions
+
     if isinstance(source, (int, str)):
         source = machine.Pin(source)
     convert: Callable[[], int] = (
@@ -40,15 +42,19 @@ def adc_reader(source: "Any") -> "Callable[[], int]":
 def deepest_safe_sleep() -> "Callable[[int], None]":
     """`lightsleep` where it is known to keep the serial link alive, else an idle wait."""
     if sys.platform == "rp2" and sys.implementation.version >= (1, 24):
+        import machine
+
         return machine.lightsleep
     return time.sleep_ms
 
 
-_timers: "dict[object, machine.Timer]" = {}
+_timers: "dict[object, Any]" = {}
 
 
 def start_timer(owner: object, period_us: int, tick: "Callable[[], None]") -> None:
     """Call `tick` in the background, between the main program's own steps."""
+    import machine
+
     if _timers:
         raise ValueError("a monitor is already sampling from the timer: stop it first")
     timer = machine.Timer(0 if sys.platform == "esp32" else -1)

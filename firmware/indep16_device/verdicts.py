@@ -5,10 +5,8 @@ NO_DEPENDENCE = "no dependence found"
 CANNOT_TELL = "cannot tell"
 
 # Kernels answer with an outcome, which indexes both tuples.
-CLEAR, FOUND, CONSTANT, DRIFT = 0, 1, 2, 3
 VERDICTS = (NO_DEPENDENCE, DEPENDENT, CANNOT_TELL, CANNOT_TELL)
 REASONS = ("", "", "constant channel", "serial correlation")
 
 # Probabilities are integers, in parts per billion.
-CERTAIN = 1_000_000_000
 PERCENT = 10_000_000

@@ -3,15 +3,11 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from indep16.model import importer
-
 if TYPE_CHECKING:
     from indep16.api.checking import CheckResult, check
     from indep16.api.screening import Finding, ScreenResult, screen
 
 __all__ = ["CheckResult", "Finding", "ScreenResult", "check", "screen"]
-
-importer.install()
 
 
 def __getattr__(name: str) -> Any:

@@ -5,19 +5,18 @@ off alignment, or if it takes or returns a number that MicroPython would allocat
 """
 
 import ast
-import builtins
 import sys
+from bisect import bisect
 from functools import wraps
 from importlib import import_module
-from importlib.machinery import PathFinder, SourceFileLoader
-from importlib.util import spec_from_file_location
-from types import SimpleNamespace
 
-from indep16.model.importer import FIRMWARE
+from indep16.model.loader import Emitter, Firmware
+from indep16.model.preprocessor import is_kernel
 
 PACKAGE = "strict_device"
-_RAM, _REGION = 0x4080_0000, 1 << 20  # as on an ESP32-C6, where no address is a small integer
-_regions = []
+_GAP = 1 << 12  # between buffers, so that a stray access lands in neither
+# Each buffer keeps its address, as on a board. None of an ESP32-C6's is a small integer.
+_starts, _buffers, _addresses = [0x4080_0000], [], {}
 
 
 def fits(value, bits=32):
@@ -30,16 +29,20 @@ class Pointer:
     def __init__(self, target):
         if isinstance(target, int | Pointer):
             self.address = int(target)
-        else:
-            self.address = _RAM + _REGION * len(_regions) + _REGION // 2
-            _regions.append(memoryview(target).cast("B"))
+            return
+        if id(target) not in _addresses:
+            _addresses[id(target)] = _starts[-1], target
+            _buffers.append(memoryview(target).cast("B"))
+            _starts.append((_starts[-1] + len(_buffers[-1]) + _GAP) & -16)
+        self.address = _addresses[id(target)][0]
 
     def __int__(self):
         return self.address
 
     def _cell(self, index):
-        region, at = divmod(self.address + self.size * index - _RAM, _REGION)
-        memory, at = _regions[region], at - _REGION // 2
+        address = self.address + self.size * index
+        place = bisect(_starts, address) - 1
+        memory, at = _buffers[place], address - _starts[place]
         if at % self.size or not 0 <= at <= len(memory) - self.size:
             raise SystemExit(f"access at byte {at} of a buffer of {len(memory)}")
         return memory[at : at + self.size]
@@ -60,22 +63,18 @@ def viper(function):
 
     @wraps(function)
     def call(*arguments):
-        held = len(_regions)
-        try:
-            converted = [
-                kind(fits(value, 31)) if issubclass(kind, Pointer) else fits(value, 31)
-                for kind, value in zip(kinds, arguments, strict=True)
-            ]
-            return fits(function(*converted), 31)
-        finally:
-            del _regions[held:]
+        converted = [
+            kind(fits(value, 31)) if issubclass(kind, Pointer) else fits(value, 31)
+            for kind, value in zip(kinds, arguments, strict=True)
+        ]
+        return fits(function(*converted), 31)
 
     return call
 
 
 class _CheckArithmetic(ast.NodeTransformer):
     def visit_BinOp(self, node):
-        if isinstance(node.op, ast.BitAnd) and getattr(node.right, "id", "") == "_STATE_MASK":
+        if isinstance(node.op, ast.BitAnd) and getattr(node.right, "value", 0) == 2**30 - 1:
             return node  # the random number generator wraps on purpose
         return ast.Call(ast.Name("_fits", ast.Load()), [self.generic_visit(node)], [])
 
@@ -84,40 +83,14 @@ class _CheckArithmetic(ast.NodeTransformer):
         return self.visit(ast.Assign([node.target], ast.BinOp(value, node.op, node.value)))
 
 
-class _Loader(SourceFileLoader):
-    def get_code(self, name):
-        tree = ast.parse(self.get_data(self.path))
-        for node in ast.walk(tree):
-            if any("viper" in ast.unparse(d) for d in getattr(node, "decorator_list", [])):
-                _CheckArithmetic().visit(node)
-        return compile(ast.fix_missing_locations(tree), self.path, "exec")
-
-    def exec_module(self, module):
-        def same(value):
-            return value
-
-        board = {
-            "micropython": SimpleNamespace(const=same, native=same, viper=viper),
-            "machine": SimpleNamespace(),
-        }
-        names = {"__import__": lambda name, *rest: board.get(name) or __import__(name, *rest)}
-        names |= {**POINTERS, "uint": lambda word: word % 2**32, "_fits": fits}
-        module.__builtins__ = vars(builtins) | names
-        super().exec_module(module)
+def _check_kernels(module):
+    for kernel in list(filter(is_kernel, ast.walk(module))):
+        _CheckArithmetic().visit(kernel)
+    return ast.fix_missing_locations(module)
 
 
-class _Finder:
-    @staticmethod
-    def find_spec(name, path, target=None):
-        if name == f"{PACKAGE}.kernels.thumb":
-            raise ModuleNotFoundError(name)
-        if name.partition(".")[0] != PACKAGE:
-            return None
-        file = PathFinder.find_spec(name, path).origin if path else str(FIRMWARE / "__init__.py")
-        return spec_from_file_location(name, file, loader=_Loader(name, file))
-
-
-sys.meta_path.insert(0, _Finder)
+_BUILT_INS = {**POINTERS, "uint": lambda word: word % 2**32, "_fits": fits}
+sys.meta_path.insert(0, Firmware(PACKAGE, lambda: Emitter(viper, _BUILT_INS, _check_kernels)))
 
 
 def load(module=""):

@@ -6,7 +6,7 @@ import pytest
 from indep16.model import network_file
 from indep16.reference import paper as reference
 from indep16_device import CANNOT_TELL, DEPENDENT, Checker, network
-from indep16_device.kernels import paper, wide
+from indep16_device.layout.memory import PAPER, WIDE
 from indep16_device.link import selftest
 
 X = array("h", [3, -1, 4, 1, -5, 9, 2, -6, 5, 8, -9, 7, 0, -3, 6, -8])
@@ -86,7 +86,7 @@ def test_bad_settings_are_refused(settings):
 def test_the_self_tests_answers_are_the_references():
     expected = reference.evaluate(np.array([selftest._X]), np.array([selftest._Y])).functionals[0]
     assert np.array(selftest._PAPER_ANSWER) / 65536 == pytest.approx(expected, rel=1e-3)
-    assert selftest.passes(paper.new_memory(), wide.new_memory())
+    assert selftest.passes(network.zeros(PAPER.WORDS), network.zeros(WIDE.WORDS))
 
 
 @pytest.mark.parametrize("damage", [lambda b: b[:-4], lambda b: b[:99] + b"?" + b[100:]])
@@ -94,6 +94,7 @@ def test_a_damaged_network_file_is_refused(tmp_path, monkeypatch, damage):
     path = tmp_path / "wide.net"
     path.write_bytes(damage(network_file.SHIPPED.read_bytes()))
     monkeypatch.setattr(network, "FILE", str(path))
+    monkeypatch.setattr(network, "_loaded", [])
     with pytest.raises(ValueError, match="damaged"):
         Checker()
     with pytest.raises(ValueError, match="damaged"):

@@ -3,21 +3,21 @@
 import ast
 import math
 from array import array
-from importlib import import_module
 
 import numpy as np
 import pytest
 
 from indep16.boards import compiling
 from indep16.model import batch, network_file
-from indep16.model.importer import FIRMWARE
 from indep16.model.network_file import split_lanes
+from indep16.model.sources import board_modules
 from indep16_device.kernels import integers
+from indep16_device.layout.memory import EVIDENCE, MOST_BUFFERS, PAPER, WIDE
 from indep16_device.verdicts import VERDICTS
 from tests.firmware import strict
 from tests.support import as_array, mixed_buffers
 
-SOURCES = sorted(FIRMWARE.rglob("*.py"))
+SOURCES = board_modules()
 
 
 def test_no_intermediate_of_either_network_leaves_32_bits(rng):
@@ -45,25 +45,25 @@ def test_no_intermediate_of_a_screen_leaves_32_bits(rng, buffers):
 
 
 def test_the_longest_run_of_evidence_stays_within_32_bits():
-    evidence, wide = strict.load("kernels.evidence"), strict.load("kernels.wide")
-    memory, most = wide.new_memory(evidence.WORDS - wide.WORDS), evidence.MOST_BUFFERS
+    evidence, network = strict.load("kernels.evidence"), strict.load("network")
+    memory, most = network.zeros(EVIDENCE.WORDS), MOST_BUFFERS
     strongest = int(network_file.read()["direction_scores"].max())
-    memory[wide.ORDERED] = 1
-    memory[evidence.COUNTED : evidence.RAW_PVALUE] = array(
+    memory[WIDE.ordered] = 1
+    memory = array("i", memory)
+    memory[EVIDENCE.counted : EVIDENCE.raw_pvalue] = array(
         "i", 2 * [most, -strongest * most, strongest * most] + 6 * [-4096 * most]
     )
     assert evidence.explained(memory) == 1024
-    assert evidence._pvalue(memory, evidence.COUNTED, 0) <= 5
+    assert evidence._pvalue(memory, network.shared(), EVIDENCE.counted, 0) <= 5
 
 
-def test_the_strict_loader_catches_an_overflow_and_a_stray_write(monkeypatch):
+def test_the_strict_loader_catches_an_overflow_and_a_stray_write():
     paper = strict.load("kernels.paper")
     x, y = array("H", range(16)), array("H", [0, 65535] * 8)
     with pytest.raises(SystemExit, match="access at byte"):
-        paper.evaluate(paper.new_memory()[:-1], x, y)
-    monkeypatch.setattr(paper, "_FULL_SCALE", 1 << 28)
+        paper.evaluate(array("i", bytes(PAPER.BYTES - 4)), 0, x, y)
     with pytest.raises(OverflowError):
-        paper.evaluate(paper.new_memory(), x, y)
+        strict.load("kernels.integers").root(1 << 30)
 
 
 def test_the_shipped_weights_keep_every_sum_in_its_lane():
@@ -78,21 +78,6 @@ def test_the_shipped_weights_keep_every_sum_in_its_lane():
     assert np.abs(image["output"]).sum() < 2**10
     tables = np.abs(split_lanes(image["table"])).reshape(2, 15, 31)
     assert (tables.max(axis=2) @ np.arange(15, 0, -1)).max() < 2**14
-
-
-def test_repeated_constants_equal_their_originals():
-    names = [".".join(s.relative_to(FIRMWARE.parent).with_suffix("").parts) for s in SOURCES]
-    modules = [import_module(name) for name in names if "thumb" not in name]
-    repeats = [
-        (module.__name__, name, value, getattr(owner, name[1:]))
-        for module in modules
-        for name, value in vars(module).items()
-        for owner in modules
-        if name[0] == "_" and isinstance(value, int) and hasattr(owner, name[1:])
-        if name != "_MOST_BUFFERS"  # a judge's own, lower limit
-    ]
-    assert len(repeats) > 40
-    assert [repeat for repeat in repeats if repeat[2] != repeat[3]] == []
 
 
 @pytest.mark.parametrize("source", SOURCES, ids=lambda source: source.stem)

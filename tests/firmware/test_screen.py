@@ -7,8 +7,7 @@ from scipy import stats
 
 from indep16.model.convert import to_samples
 from indep16_device import Screen
-from indep16_device.kernels import wide
-from indep16_device.verdicts import CONSTANT, DRIFT
+from indep16_device.layout.outcomes import CONSTANT, DRIFT
 from tests.support import as_array
 
 
@@ -114,4 +113,3 @@ def test_examples_that_do_not_fit_are_refused_and_change_nothing():
         screen.add(array("h", [1, 2, 3]))
     screen.run()
     assert (screen.keep(), screen.groups()) == ([], [])
-    assert len(screen._memory) > wide.WORDS

@@ -15,7 +15,7 @@ import pytest
 import indep16
 from indep16.boards import compiling
 from indep16.errors import BoardError
-from indep16.model.importer import FIRMWARE
+from indep16.model.sources import FIRMWARE
 
 NASTY = ["<script>alert(1)</script>", "=cmd|' /C calc'!A0", "$a^^b$", "\x1b[31mred"]
 

@@ -17,7 +17,8 @@ from indep16.jobs.enrolment import enrol
 from indep16.jobs.watch import Plan, follow
 from indep16.model import batch
 from indep16.reading import Table
-from indep16_device.link import server, wire
+from indep16_device.layout import protocol
+from indep16_device.link import server
 from tests.support import FaultyPort, mixed_buffers
 
 SETTINGS = batch.Settings(seed=5)
@@ -110,7 +111,7 @@ def test_an_older_firmware_gets_its_cure(port, monkeypatch):
     monkeypatch.setattr(
         server, "struct", type("Old", (), {"pack": lambda form, _, *rest: greeting(form, 0, *rest)})
     )
-    with pytest.raises(BoardError, match=f"older firmware .*not {wire.PROTOCOL}.*indep16 flash"):
+    with pytest.raises(BoardError, match=f"older firmware .*not {protocol.VERSION}.*indep16 flash"):
         serving(connected(port)).__enter__()
 
 

@@ -7,7 +7,7 @@ import indep16
 from indep16.boards import compiling
 from indep16.boards.board import open_board
 from indep16.model import batch
-from indep16.model.importer import FIRMWARE
+from indep16.model.sources import FIRMWARE
 from indep16.reading import read_table
 from tests.support import mixed_buffers
 
@@ -102,7 +102,7 @@ def test_the_server_allocates_nothing_for_a_check(pico):
 import io, micropython
 from indep16_device.link import server, wire
 frame = bytearray(range(85))
-frame[0], frame[1] = wire.CHECK, wire.PAPER | wire.WIDE
+frame[0], frame[1] = 2, 3
 wire.seal(frame, 80, wire.crc_table())
 sink = io.BytesIO(bytearray(200))
 serve = server.Server(io.BytesIO(3 * bytes(frame)), sink, "", 512).serve
@@ -173,7 +173,8 @@ def test_real_keystrokes_validate_on_pico_sim(cli, data):
 
 
 def test_a_miscompiled_kernel_fails_the_self_test(cli, boot, firmware, tmp_path):
-    source = tmp_path / "paper.py"
+    source = tmp_path / "indep16_device/kernels/paper.py"
+    source.parent.mkdir(parents=True)
     source.write_text(
         (FIRMWARE / "kernels/paper.py").read_text().replace("r = 2 * (xy", "r = 3 * (xy")
     )

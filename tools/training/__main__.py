@@ -13,7 +13,7 @@ from tools.markdown import table
 from tools.training import buffers, fitting, generator
 from tools.training.audit import audit
 from tools.training.buffers import Buffers
-from tools.training.calibrating import calibrate, memory_for
+from tools.training.calibrating import address, calibrate
 from tools.training.fitting import Design, Weights
 from tools.training.quantising import quantise
 
@@ -88,7 +88,7 @@ class Training:
             image = quantise(weights, depth)
             found = audit(image, self.rng, x, y)
             calibrate(image, np.random.default_rng(0), 20_000)
-            answers = batch.run("wide", x, y, batch.Settings(), memory=memory_for(image))
+            answers = batch.run("wide", x, y, batch.Settings(), weights=address(image))
             power = np.mean(answers["pvalue"] <= batch.Settings().alpha_ppb)
             rows.append([depth, *(f"{share:.5f}" for share in found), power])
             if found.contradicted <= _MOST_CONTRADICTED:

@@ -1,6 +1,5 @@
 """Sets the thresholds from the firmware's own scores of random pairings."""
 
-from array import array
 from concurrent.futures import ThreadPoolExecutor
 
 import numba
@@ -8,38 +7,39 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import binom
 
-from indep16.model.network_file import CLASSES, Image
+from indep16.model.network_file import Image
 from indep16_device import network
-from indep16_device.kernels import channel, wide
+from indep16_device.kernels import wide
+from indep16_device.layout.memory import CLASSES, RECORD, WIDE
 from indep16_device.link import selftest
 from tools.training.exact import BILLION, LEVELS
 
 _DOUBT = 0.005  # the chance that sampling error leaves any one threshold too low
 
 
-def memory_for(image: Image) -> "array[int]":
-    """The wide network's working memory, with this image in place of the shipped one."""
-    memory: array[int] = network.zeros(wide.WORDS)
-    np.frombuffer(memory, np.int32)[wide.KNOWN_ANSWER :] = np.frombuffer(image, np.int32)
-    return memory
+def address(image: Image) -> int:
+    return image.ctypes.data >> 2
+
+
+_X, _Y, _CLASS, _SCORE = WIDE.x_record, WIDE.y_record, RECORD.shape_class, WIDE.score
 
 
 @numba.njit(nogil=True)
 def _null_scores(
-    word: NDArray[np.int32], low: int, high: int, rng: np.random.Generator, count: int
+    word: NDArray[np.int32], weights: int, low: int, high: int, rng: np.random.Generator, count: int
 ) -> NDArray[np.int64]:
-    word[channel.X_RECORD + channel.RECORD_CLASS] = low
-    word[channel.Y_RECORD + channel.RECORD_CLASS] = high
-    first = word[channel.X_RECORD : channel.X_RECORD + 4].view(np.uint8)
-    second = word[channel.Y_RECORD : channel.Y_RECORD + 4].view(np.uint8)
+    word[_X + _CLASS] = low
+    word[_Y + _CLASS] = high
+    first = word[_X : _X + 4].view(np.uint8)
+    second = word[_Y : _Y + 4].view(np.uint8)
     first[:] = second[:] = np.arange(16)
     histogram = np.zeros(1 << 16, np.int64)
     for _ in range(count):
         for i in range(15, 0, -1):
             j = int(rng.random() * (i + 1))
             second[i], second[j] = second[j], second[i]
-        wide.compare(word, channel.X_RECORD, channel.Y_RECORD)
-        histogram[word[wide.SCORE]] += 1
+        wide.compare(word, weights, _X, _Y)
+        histogram[word[_SCORE]] += 1
     return histogram
 
 
@@ -48,11 +48,13 @@ def calibrate(image: Image, rng: np.random.Generator, pairings: int) -> None:
     allowed = binom.ppf(_DOUBT, pairings, LEVELS[1:] / BILLION) - 1
 
     def thresholds(low: int, high: int, stream: np.random.Generator) -> NDArray[np.int64]:
-        word = np.frombuffer(memory_for(image), np.int32)
-        above = pairings - np.cumsum(_null_scores(word, low, high, stream, pairings))
+        word = np.zeros(WIDE.WORDS, np.int32)
+        above = pairings - np.cumsum(
+            _null_scores(word, address(image), low, high, stream, pairings)
+        )
         return np.append(np.searchsorted(-above, -allowed).clip(max=0xFFFF), 0xFFFF)
 
     highs, lows = np.tril_indices(CLASSES)
     with ThreadPoolExecutor() as pool:
         image["thresholds"] = list(pool.map(thresholds, lows, highs, rng.spawn(len(lows))))
-    image["known_answer"] = selftest.digest(memory_for(image))
+    image["known_answer"] = selftest.digest(network.zeros(WIDE.WORDS), address(image))

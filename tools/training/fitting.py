@@ -11,7 +11,7 @@ from jax import Array
 from numpy.typing import NDArray
 from scipy.cluster.vq import kmeans2
 
-from indep16.model.network_file import CLASSES
+from indep16_device.layout.memory import CLASSES
 from tools.training.buffers import Buffers, Pairing, describe, shuffles
 from tools.training.generator import ROWS
 

@@ -7,36 +7,10 @@ kernel's first argument is the memory. Viper keeps it in a register, so it goes 
 import micropython
 from micropython import const
 
+from ..layout.memory import CLASSES, NETWORK, RECORD, SORT, WIDE
 from .primitives import product, sort_samples
 
-# A record starts with a byte for each sample's rank.
-RECORD_CLASS = const(4)  # -1 for a constant channel
-RECORD_MIRROR = const(5)  # 15 if the ranks run from the highest sample down, else 0
-RECORD_MIDRANKS = const(6)  # a byte for each sample: twice its true rank, ties averaged
-RECORD_LAG1 = const(10)  # these three are correlations, with 12 fraction bits
-RECORD_LAG2 = const(11)
-RECORD_TREND = const(12)
-RECORD_WORDS = const(13)
-
-# Words of the working memory, which starts with the block of `sort_samples`. In: what SampleGate
-# found for each channel, and what decides the tie-breaks.
-X_FLIP = const(0)
-Y_FLIP = const(1)
-_SUMS = const(2)
-_KEYS = const(5)
-_KEY_ROW = const(17)
-SEED = const(38)
-NUMBER = const(39)
-COLUMN = const(40)  # x's channel number; y's is the next
-# Out: a record for x and one for y.
-X_RECORD = const(41)
-Y_RECORD = const(X_RECORD + RECORD_WORDS)
-# Scratch, for x and then for y.
-CLASSES = const(12)
-_SHAPES = const(Y_RECORD + RECORD_WORDS)
-_FITS = const(_SHAPES + 2 * 16)
-CHANNEL_WORDS = const(_FITS + 2 * CLASSES)
-
+_KEY_ROW = const(SORT.y_keys - SORT.x_keys)
 _CLASSIFY = const(16 | CLASSES // 2 << 8 | 2 << 16)
 _STATE_MASK = const((1 << 30) - 1)
 _MULTIPLIER = const(438293613)  # L'Ecuyer's, for a modulus of 2**30
@@ -44,22 +18,22 @@ _UNTIED_SQUARES = const(1360)  # the sum of (2 * rank - 15) ** 2
 
 
 @micropython.viper
-def prepare(cursor: ptr16, x: object, y: object, classifier: int):
+def prepare(cursor: ptr16, x: object, y: object, network: int):
     """Fill in the ranks, the mirror and the class of both records."""
     word = ptr32(cursor)
 
     # Products that are masked at once may wrap: their low bits are right on any word size.
-    salt = ((word[SEED] + 1) * _MULTIPLIER) & _STATE_MASK
-    salt = (((salt ^ (salt >> 15)) + word[NUMBER]) * _MULTIPLIER) & _STATE_MASK
+    salt = ((word[WIDE.seed] + 1) * _MULTIPLIER) & _STATE_MASK
+    salt = (((salt ^ (salt >> 15)) + word[WIDE.number]) * _MULTIPLIER) & _STATE_MASK
     salt = ((salt ^ (salt >> 15)) * _MULTIPLIER) & _STATE_MASK
-    salt = (salt ^ (salt >> 15)) + word[COLUMN]
+    salt = (salt ^ (salt >> 15)) + word[WIDE.column]
     x_state = (salt * _MULTIPLIER) & _STATE_MASK
     y_state = ((salt + 1) * _MULTIPLIER) & _STATE_MASK
     x_state ^= x_state >> 15
     y_state ^= y_state >> 15
 
     # Below each sample, a key has 12 random bits that break ties and the sample's place in time.
-    cursor = ptr16(int(word) + 4 * (_KEYS + 16))
+    cursor = ptr16(int(word) + 4 * (SORT.x_keys + 16))
     i = 16
     while i:
         i -= 1
@@ -73,23 +47,23 @@ def prepare(cursor: ptr16, x: object, y: object, classifier: int):
     # The shape is the sorted samples, stretched to 0..127; a product stays below 2**30. A channel
     # whose long tail is the low one is mirrored first, so that x and -x look alike.
     for channel in range(2):
-        record = ptr32(int(word) + 4 * X_RECORD + 4 * RECORD_WORDS * channel)
-        cursor = ptr16(int(word) + 4 * _KEYS + 4 * _KEY_ROW * channel)
+        record = ptr32(int(word) + 4 * WIDE.x_record + 4 * RECORD.WORDS * channel)
+        cursor = ptr16(int(word) + 4 * SORT.x_keys + 4 * _KEY_ROW * channel)
         origin = cursor[1]
         span = cursor[31] - origin
         gain = ((127 << 23) + span - 1) // span if span else 0
         tails = origin + cursor[3] + cursor[29] + cursor[31]
         cursor = ptr16(int(cursor) + 60)
-        record[RECORD_MIRROR] = 0
+        record[RECORD.mirror] = 0
         step = 4
-        if 4 * tails < word[_SUMS + channel]:
+        if 4 * tails < word[SORT.x_sum + channel]:
             cursor = ptr16(int(cursor) - 60)
-            record[RECORD_MIRROR] = 15
+            record[RECORD.mirror] = 15
             step = -4
             origin += span
             gain = -gain
         ranks = ptr8(record)
-        shape = ptr32(int(word) + 4 * _SHAPES + 64 * channel)
+        shape = ptr32(int(word) + 4 * WIDE.shapes + 64 * channel)
         i = 16
         while i:
             i -= 1
@@ -98,8 +72,8 @@ def prepare(cursor: ptr16, x: object, y: object, classifier: int):
             cursor = ptr16(int(cursor) - step)
 
     # The class is the one whose template fits the shape best; the first, among equals.
-    product((int(word) >> 2) + classifier, (int(word) >> 2) + _SHAPES, _CLASSIFY)
-    cursor = ptr16(int(word) + 4 * _FITS)
+    product(network + NETWORK.classifier, (int(word) >> 2) + WIDE.shapes, _CLASSIFY)
+    cursor = ptr16(int(word) + 4 * WIDE.fits)
     for channel in range(2):
         end = int(cursor) + 4 * CLASSES
         best = winner = -1
@@ -108,8 +82,8 @@ def prepare(cursor: ptr16, x: object, y: object, classifier: int):
                 best = cursor[0]
                 winner = int(cursor) - end
             cursor = ptr16(int(cursor) + 4)
-        winner = CLASSES + (winner >> 2) if word[_SHAPES + 15 + 16 * channel] else -1
-        word[X_RECORD + RECORD_CLASS + RECORD_WORDS * channel] = winner
+        winner = CLASSES + (winner >> 2) if word[WIDE.shapes + 15 + 16 * channel] else -1
+        word[WIDE.x_record + RECORD.shape_class + RECORD.WORDS * channel] = winner
 
 
 @micropython.viper
@@ -117,15 +91,15 @@ def measure_drift(cursor: ptr8):
     """Fill in the rest of both records, from the keys that `prepare` left sorted."""
     memory = int(cursor)
     for channel in range(2):
-        record = ptr32(memory + 4 * X_RECORD + 4 * RECORD_WORDS * channel)
-        midranks = ptr8(int(record) + 4 * RECORD_MIDRANKS)
-        mirror = record[RECORD_MIRROR] * 0x01010101
+        record = ptr32(memory + 4 * WIDE.x_record + 4 * RECORD.WORDS * channel)
+        midranks = ptr8(int(record) + 4 * RECORD.midranks)
+        mirror = record[RECORD.mirror] * 0x01010101
         for i in range(4):
-            record[RECORD_MIDRANKS + i] = (record[i] ^ mirror) << 1
+            record[RECORD.midranks + i] = (record[i] ^ mirror) << 1
 
         # Give each run of equal samples its middle rank.
         squares = _UNTIED_SQUARES
-        cursor = ptr8(memory + 4 * _KEYS + 4 * _KEY_ROW * channel)
+        cursor = ptr8(memory + 4 * SORT.x_keys + 4 * _KEY_ROW * channel)
         last = int(cursor) + 60
         while int(cursor) < last:
             if ptr16(cursor)[1] - ptr16(cursor)[3]:
@@ -143,7 +117,7 @@ def measure_drift(cursor: ptr8):
 
         # Centred ranks sum to 0, so the later factor needs no centring, and a rank of 15 past the
         # end adds nothing. No sum exceeds 16 * 15 * 30.
-        record[RECORD_MIDRANKS + 4] = 0x0F0F
+        record[RECORD.midranks + 4] = 0x0F0F
         lag1 = lag2 = trend = 0
         cursor = ptr8(int(midranks) + 16)
         i = 16
@@ -155,7 +129,7 @@ def measure_drift(cursor: ptr8):
             lag2 = cursor[2] * rank + lag2
             trend = rank * i + trend
         squares += int(squares == 0)
-        record[RECORD_LAG1] = (lag1 << 12) // squares
-        record[RECORD_LAG2] = (lag2 << 12) // squares
+        record[RECORD.lag1] = (lag1 << 12) // squares
+        record[RECORD.lag2] = (lag2 << 12) // squares
         # Ties weaken the trend just as they weaken the correlation that it could fake.
-        record[RECORD_TREND] = (trend << 13) // _UNTIED_SQUARES
+        record[RECORD.trend] = (trend << 13) // _UNTIED_SQUARES

@@ -1,29 +1,12 @@
 """The published network: three correlation functionals and a Hamming corrector."""
 
-from array import array
-
 import micropython
 from micropython import const
 
+from ..layout.memory import PAPER, SORT
+from ..layout.outcomes import CONSTANT
 from .primitives import sort_samples
 
-# Words of the working memory, which starts with the block of `sort_samples`. In: what SampleGate
-# found for each channel.
-X_FLIP = const(0)
-Y_FLIP = const(1)
-_X_SUM = const(2)
-_Y_SUM = const(3)
-_BY_X = const(5)
-_BY_Y = const(22)
-# Out. The functionals have 16 fraction bits; bits 0, 1 and 2 of the code belong to r, r0 and r1.
-OUTCOME = const(38)
-R = const(39)
-R0 = const(40)
-R1 = const(41)
-CODE = const(42)
-HAMMING = const(43)
-
-_CONSTANT = const(2)
 _ONE = const(1 << 16)
 _R_LIMIT = const(_ONE * 33 // 100)
 _PATH_LOW = const(_ONE * 13 // 100)
@@ -31,12 +14,8 @@ _PATH_HIGH = const(_ONE * 110 // 100)
 _FULL_SCALE = const(1 << 27)
 
 
-def new_memory() -> "array[int]":
-    return array("i", (HAMMING + 1) * [0])
-
-
 @micropython.viper
-def evaluate(pair: ptr16, x: object, y: object) -> int:
+def evaluate(pair: ptr16, _network: int, x: object, y: object) -> int:
     """Test one buffer, leave the functionals in the memory and return the outcome.
 
     The first argument is the memory. Viper keeps it in a register, so it goes on to walk the
@@ -45,15 +24,15 @@ def evaluate(pair: ptr16, x: object, y: object) -> int:
     """
     word = ptr32(pair)
     sort_samples(int(word) >> 2, x, y, 1)
-    x_low = pair[2 * _BY_X + 1]
-    y_low = pair[2 * _BY_Y + 1]
-    x_range = pair[2 * _BY_X + 31] - x_low
-    y_range = pair[2 * _BY_Y + 31] - y_low
+    x_low = pair[2 * SORT.x_keys + 1]
+    y_low = pair[2 * SORT.y_keys + 1]
+    x_range = pair[2 * SORT.x_keys + 31] - x_low
+    y_range = pair[2 * SORT.y_keys + 31] - y_low
     if x_range == 0 or y_range == 0:
-        for i in range(R, HAMMING + 1):
+        for i in range(PAPER.r, PAPER.hamming + 1):
             word[i] = 0
-        word[OUTCOME] = _CONSTANT
-        return _CONSTANT
+        word[PAPER.outcome] = CONSTANT
+        return CONSTANT
 
     # A gain stretches a channel's range to 2**27. It is 2048 or more, so right to 0.025%.
     x_gain = (_FULL_SCALE + (x_range >> 1)) // x_range
@@ -61,11 +40,11 @@ def evaluate(pair: ptr16, x: object, y: object) -> int:
 
     # Pearson's r. Samples are centred and scaled to a range of 2**14, so a sum of squares lies
     # between 2**27 and 2**30. Together they exceed the lowest by 15 ranges at most, below 2**31.
-    x_mean = ((word[_X_SUM] - 16 * x_low) * x_gain) >> 4
-    y_mean = ((word[_Y_SUM] - 16 * y_low) * y_gain) >> 4
+    x_mean = ((word[SORT.x_sum] - 16 * x_low) * x_gain) >> 4
+    y_mean = ((word[SORT.y_sum] - 16 * y_low) * y_gain) >> 4
     xx = yy = 0x4000  # rounds the shift below
     xy = 0
-    pair = ptr16(int(word) + 4 * _BY_X)
+    pair = ptr16(int(word) + 4 * SORT.x_keys)
     end = int(pair) + 64
     while int(pair) - end:
         a = ((pair[1] - x_low) * x_gain - x_mean) >> 13
@@ -87,11 +66,11 @@ def evaluate(pair: ptr16, x: object, y: object) -> int:
         r = _ONE
     if r < -_ONE:
         r = -_ONE
-    word[R] = r
+    word[PAPER.r] = r
     code = int(r > _R_LIMIT) | int(r < -_R_LIMIT)
 
     # r0 walks the pairs sorted by x, and r1 those sorted by y.
-    pair = ptr16(int(word) + 4 * _BY_X)
+    pair = ptr16(int(word) + 4 * SORT.x_keys)
     gain = y_gain
     run = x_range
     for neuron in range(1, 3):
@@ -110,14 +89,14 @@ def evaluate(pair: ptr16, x: object, y: object) -> int:
         slopes //= steps
         path = (slopes >> 13) * run + (((slopes & 0x1FFF) * run) >> 13)
         path = ((path >> 4) * 15) >> 4
-        word[R + neuron] = path
+        word[PAPER.r + neuron] = path
         code |= (int(path <= _PATH_LOW) | int(path > _PATH_HIGH)) << neuron
-        pair = ptr16(int(word) + 4 * _BY_Y)
+        pair = ptr16(int(word) + 4 * SORT.y_keys)
         gain = x_gain
         run = y_range
 
     hamming = (code & 1) + ((code >> 1) & 1) + (code >> 2)
-    word[CODE] = code
-    word[HAMMING] = hamming
-    word[OUTCOME] = hamming >> 1  # verdicts.FOUND from two votes up
+    word[PAPER.code] = code
+    word[PAPER.hamming] = hamming
+    word[PAPER.outcome] = hamming >> 1  # verdicts.FOUND from two votes up
     return hamming >> 1

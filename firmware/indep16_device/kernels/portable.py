@@ -4,10 +4,11 @@ They take word addresses, `int(pointer) >> 2`. A number is cheaper to hand over 
 a word address always fits a small integer, so it never allocates.
 """
 
+from typing import Any
+
 import micropython
 
-if False:  # for mypy: to viper, an `object` may be any buffer
-    from typing import Any as object
+from ..layout.memory import SORT
 
 
 def _comparators() -> bytes:
@@ -28,7 +29,7 @@ _COMPARATORS = _comparators()
 
 
 @micropython.viper
-def sort_samples(block: int, x: object, y: object, crossed: int):
+def sort_samples(block: int, x: Any, y: Any, crossed: int):
     """Sort two columns of 16 samples into two rows of keys, and sum each column.
 
     A key is an unsigned word whose upper half is a sample, XORed with its column's flip. The
@@ -44,12 +45,12 @@ def sort_samples(block: int, x: object, y: object, crossed: int):
         for i in range(16):
             sample = samples[i] ^ word[column]
             total += sample
-            half[2 * (5 + 17 * column + i) + 1] = sample
+            half[2 * (SORT.x_keys + 17 * column + i) + 1] = sample
             if crossed:
-                half[2 * (22 - 17 * column + i)] = sample
-        word[2 + column] = total
+                half[2 * (SORT.y_keys - 17 * column + i)] = sample
+        word[SORT.x_sum + column] = total
         samples = ptr16(y)
-    for row in range(5, 39, 17):
+    for row in range(SORT.x_keys, SORT.WORDS, 17):
         for step in range(0, 126, 2):
             i = row + place[step]
             j = row + place[step + 1]

@@ -2,21 +2,22 @@
 
 import struct
 from array import array
+from typing import TYPE_CHECKING
 
 from micropython import const
 
 from ..judge import Judge
+from ..layout import protocol
 from ..monitor import Monitor
 from ..screening.screen import Screen
-from . import wire
 
-if False:  # for mypy: a board has no `typing`
+if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from ..screening.screen import Pair
 
 _QUIET_STEPS = const(16)  # a reply is due after this many steps, with or without p-values
-_ROOM = wire.LARGEST_REPLY - wire.HEADER
+_ROOM = protocol.LARGEST_REPLY - protocol.HEADER
 
 
 class Jobs:
@@ -26,15 +27,15 @@ class Jobs:
         self._judge: Judge | None = None
         self._example, self._filled = array("H"), 0
         self._commands = {
-            wire.HELLO: lambda: greeting,
-            wire.SCREEN_BEGIN: self._screen_begin,
-            wire.SCREEN_ADD: self._screen_add,
-            wire.SCREEN_STEP: self._screen_step,
-            wire.SCREEN_READ: self._screen_read,
-            wire.SCREEN_PAIR: self._screen_pair,
-            wire.SCREEN_FINDINGS: self._screen_findings,
-            wire.MONITOR_BEGIN: self._monitor_begin,
-            wire.MONITOR_STEP: self._monitor_step,
+            protocol.HELLO: lambda: greeting,
+            protocol.SCREEN_BEGIN: self._screen_begin,
+            protocol.SCREEN_ADD: self._screen_add,
+            protocol.SCREEN_STEP: self._screen_step,
+            protocol.SCREEN_READ: self._screen_read,
+            protocol.SCREEN_PAIR: self._screen_pair,
+            protocol.SCREEN_FINDINGS: self._screen_findings,
+            protocol.MONITOR_BEGIN: self._monitor_begin,
+            protocol.MONITOR_STEP: self._monitor_step,
         }
 
     def run(self) -> bytes:
@@ -44,7 +45,7 @@ class Jobs:
         return self._commands[self._request[0]]()
 
     def _fields(self, layout: str) -> "tuple[int, ...]":
-        return struct.unpack_from(layout, self._request, wire.HEADER)
+        return struct.unpack_from(layout, self._request, protocol.HEADER)
 
     def _flag(self, flag: int) -> bool:
         return bool(self._request[1] & flag)
@@ -65,8 +66,8 @@ class Jobs:
 
     def _screen_begin(self) -> bytes:
         self.forget()
-        features, buffers, alpha, seed = self._fields(wire.SCREEN_SETTINGS)
-        self._screen = Screen(features, buffers, alpha, seed, self._flag(wire.IN_ORDER))
+        features, buffers, alpha, seed = self._fields(protocol.SCREEN_SETTINGS)
+        self._screen = Screen(features, buffers, alpha, seed, self._flag(protocol.IN_ORDER))
         self._findings = self._screen.findings()
         self._example, self._filled = array("H", range(features)), 0
         return b""
@@ -88,33 +89,33 @@ class Jobs:
             if screen.tested or not more:
                 break
         pvalues = bytes(screen.pvalues[: screen.tested])
-        return struct.pack(wire.STEP_RESULT, more, screen.withheld) + pvalues
+        return struct.pack(protocol.STEP_RESULT, more, screen.withheld) + pvalues
 
     def _screen_read(self) -> bytes:
         screen = self._begun()
         what, count, start = self._fields("<3I")
-        if what == wire.GROUPS:
+        if what == protocol.GROUPS:
             items = [item for group in screen.groups() for item in [len(group)] + group]
         else:
-            items = screen.keep() if what == wire.KEEP else screen.least_dependent(count)
+            items = screen.keep() if what == protocol.KEEP else screen.least_dependent(count)
         return bytes(array("H", items[start : start + _ROOM // 2]))
 
     def _screen_pair(self) -> bytes:
-        return struct.pack(wire.PAIR, *self._begun().pair(*self._fields("<2I")))
+        return struct.pack(protocol.PAIR, *self._begun().pair(*self._fields("<2I")))
 
     def _screen_findings(self) -> bytes:
         self._begun()
         page = b""
         for pair in self._findings:
-            page += struct.pack(wire.PAIR, *pair)
-            if len(page) + struct.calcsize(wire.PAIR) > _ROOM:
+            page += struct.pack(protocol.PAIR, *pair)
+            if len(page) + struct.calcsize(protocol.PAIR) > _ROOM:
                 break
         return page
 
     def _monitor_begin(self) -> bytes:
         self.forget()
-        settings = self._fields(wire.MONITOR_SETTINGS)
-        self._judge = Judge(*settings[4:]) if self._flag(wire.REPLAY) else Monitor(*settings)  # type: ignore[arg-type]
+        settings = self._fields(protocol.MONITOR_SETTINGS)
+        self._judge = Judge(*settings[4:]) if self._flag(protocol.REPLAY) else Monitor(*settings)  # type: ignore[arg-type]
         return b""
 
     def _monitor_step(self) -> bytes:
@@ -128,4 +129,4 @@ class Jobs:
             raise ValueError("no monitor has begun")
         sums = (judge.state, judge.buffers, judge.withheld, judge.monotone, judge.shape)
         bounds = (judge.monotone_bound, judge.shape_bound, judge.clear_bound)
-        return struct.pack(wire.MONITOR_STATE, *(sums + bounds)) + samples
+        return struct.pack(protocol.MONITOR_STATE, *(sums + bounds)) + samples

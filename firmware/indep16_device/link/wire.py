@@ -9,45 +9,7 @@ from array import array
 import micropython
 from micropython import const
 
-PROTOCOL = const(1)
-END = const(0x7E)
-TRAILER = const(5)
-HEADER = const(4)  # the command, its flags and a 16-bit sequence number
-REQUEST = const(80)  # every request has this body, so that one blocking read takes it
-LARGEST_REPLY = const(120)  # 123 masked bytes rule out 246 keys at most, and END and Ctrl-C two
-
-HELLO = const(1)
-CHECK = const(2)
-SCREEN_BEGIN = const(3)
-SCREEN_ADD = const(4)
-SCREEN_STEP = const(5)
-SCREEN_READ = const(6)
-SCREEN_PAIR = const(7)
-SCREEN_FINDINGS = const(8)
-MONITOR_BEGIN = const(9)
-MONITOR_STEP = const(10)
-REFUSED = const(255)  # in a reply, with the reason as text
-
-# Flags.
-PAPER = const(1)
-WIDE = const(2)
-IN_ORDER = const(4)
-X_SIGNED = const(8)
-Y_SIGNED = const(16)
-REPLAY = const(32)
-
-# What follows the header, for `struct`.
-GREETING = "<BBBxI"  # protocol, window, self-test passed, network digest; then the board's name
-SCREEN_SETTINGS = "<4I"  # features, buffers, alpha, seed
-STEP_RESULT = "<II"  # more to do, pairs withheld so far; then p-values
-PAIR = "<HHIIhBH"  # the fields of screen.Pair
-MONITOR_SETTINGS = "<8I"  # x pin, y pin, rate, seconds, false alarm, miss, weakest, seed
-MONITOR_STATE = "<8i"  # state, buffers, withheld, two sums, three bounds; then x and y
-
-# What SCREEN_READ can list.
-KEEP = const(0)
-LEAST_DEPENDENT = const(1)
-GROUPS = const(2)
+from ..layout.protocol import END, HEADER, TRAILER
 
 _CTRL_C = const(3)
 _CRC_START = const(0xB704CE)  # OpenPGP's CRC-24, since a CRC-32 would allocate

@@ -8,7 +8,7 @@ import micropython
 from micropython import const
 
 _BINS = const(224)
-WORDS = const(2 * _BINS)  # each bin's count, then each bin's largest p-value
+WORDS = 2 * _BINS  # each bin's count, then each bin's largest p-value
 
 
 @micropython.viper

@@ -3,18 +3,19 @@
 One square of bits holds both relations: suspects above the diagonal, findings below it.
 """
 
+from typing import TYPE_CHECKING
+
 import micropython
 from micropython import const
 
+from ..layout.memory import FINDING, SUSPECT
 from ..network import zeros
 
-if False:  # for mypy: a board has no `typing`
+if TYPE_CHECKING:
     from array import array
     from collections.abc import Iterator
 
-# Relations. The third is the second's opposite: a set free of it has a finding in every pair.
-SUSPECT = const(0)
-FINDING = const(1)
+# The opposite of a finding: a set free of it has a finding in every pair.
 _NO_FINDING = const(2)
 _BLOCKED = const(1 << 14)  # more than any degree
 

@@ -3,23 +3,34 @@
 import gc
 from array import array
 from collections import namedtuple
+from typing import TYPE_CHECKING
 
 import micropython
 from micropython import const
 
-from ..arguments import LARGEST_SEED, SampleGate, require_alpha, require_integer
-from ..kernels import channel, evidence, wide
-from ..network import clear, zeros
-from ..verdicts import CLEAR, CONSTANT, DRIFT, FOUND, PERCENT
+from ..arguments import SampleGate, require_alpha, require_integer
+from ..kernels import channel, evidence
+from ..layout.memory import (
+    EVIDENCE,
+    FINDING,
+    MOST_BUFFERS,
+    MOST_FEATURES,
+    RECORD,
+    SORT,
+    SWEEP,
+    WIDE,
+)
+from ..layout.outcomes import CLEAR, CONSTANT, DRIFT, FOUND, LARGEST_SEED, NEAR_DUPLICATE
+from ..network import clear, shared, zeros
+from ..verdicts import PERCENT
 from . import discoveries, sweep
-from .graph import FINDING, Graph, next_marked
+from .graph import Graph, next_marked
 
-if False:  # for mypy: a board has no `typing`
+if TYPE_CHECKING:
     from collections.abc import Iterator
 
     Storage = tuple[array[int], array[int], Graph, SampleGate]
 
-MOST_FEATURES = const(5000)
 PAIRS_A_STEP = const(24)
 _SPARE_BYTES = const(8192)  # left free for the results and the caller
 
@@ -66,11 +77,12 @@ class Screen:
         pairs_a_step: int = PAIRS_A_STEP,
     ) -> None:
         self.features = require_integer("features", features, 2, MOST_FEATURES)
-        self.buffers = require_integer("buffers", buffers, 1, evidence.MOST_BUFFERS)
+        self.buffers = require_integer("buffers", buffers, 1, MOST_BUFFERS)
         self.alpha = require_alpha(alpha)
         require_integer("seed", seed, 0, LARGEST_SEED)
         require_integer("pairs_a_step", pairs_a_step, 1, MOST_FEATURES)
         self._stride = max(1, pairs_a_step // buffers)
+        self._network = shared()
         storage = self._allocate(features)
         if not storage:
             raise MemoryError(
@@ -78,12 +90,12 @@ class Screen:
                 f"{self._largest_fit()} features would"
             )
         self._memory, self._examples, self._graph, self._gate = storage
-        self._memory[wide.ALPHA] = alpha
-        self._memory[wide.ORDERED] = bool(ordered)
-        self._memory[channel.SEED] = seed
+        self._memory[WIDE.alpha] = alpha
+        self._memory[WIDE.ordered] = bool(ordered)
+        self._memory[WIDE.seed] = seed
         self._columns = (array("H", 16 * [0]), array("H", 16 * [0]))
         self._histogram = zeros(discoveries.WORDS)
-        self._job = sweep.new_job(features, buffers, alpha, evidence.WORDS)
+        self._job = array("i", [features, buffers, 0])
         # Making a generator allocates, so all are made now.
         self._steps = _in_turn(self._sweep(), self._graph.rank(), self._graph.find_groups())
         self._cutoff = 0
@@ -96,8 +108,8 @@ class Screen:
     def _allocate(self, features: int) -> "Storage | None":
         gc.collect()
         try:
-            records = features * self.buffers * channel.RECORD_WORDS
-            memory = wide.new_memory(evidence.WORDS - wide.WORDS + records)
+            records = features * self.buffers * RECORD.WORDS
+            memory = zeros(EVIDENCE.WORDS + records)
             storage = (memory, zeros(8 * features), Graph(features), SampleGate(features))
             bytearray(_SPARE_BYTES)
         except MemoryError:
@@ -116,37 +128,37 @@ class Screen:
         return fits - fits // 16  # a margin for what the caller allocates before trying again
 
     def _records(self, feature: int) -> int:
-        return evidence.WORDS + feature * self.buffers * channel.RECORD_WORDS
+        return EVIDENCE.WORDS + feature * self.buffers * RECORD.WORDS
 
     def add(self, example: "array[int]") -> None:
         """Take one example: an array('h') or array('H') with a sample of each feature."""
         if self.added == 16 * self.buffers or self._wiped:
             raise ValueError("the table is full or wiped: make a new Screen")
         flip = self._gate.sign_flip(example)
-        if self.added and flip != self._memory[channel.X_FLIP]:
+        if self.added and flip != self._memory[SORT.x_flip]:
             raise TypeError("every example must have the first one's type")
-        self._memory[channel.X_FLIP] = self._memory[channel.Y_FLIP] = flip
+        self._memory[SORT.x_flip] = self._memory[SORT.y_flip] = flip
         _copy_halves(self._examples, self.added % 16 * self.features, example, 0, 1, self.features)
         self.added += 1
         if self.added % 16 == 0:
             self._prepare(self.added // 16 - 1)
 
     def _prepare(self, buffer: int) -> None:
-        memory, size = self._memory, channel.RECORD_WORDS
+        memory, size = self._memory, RECORD.WORDS
         x, y = self._columns
-        memory[channel.NUMBER] = buffer
+        memory[WIDE.number] = buffer
         for column in range(0, self.features, 2):
             paired = column + 1 < self.features
             _copy_halves(x, 0, self._examples, column, self.features, 16)
             _copy_halves(y, 0, self._examples, column + paired, self.features, 16)
-            memory[channel.COLUMN] = column
-            channel.prepare(memory, x, y, wide.CLASSIFIER)
+            memory[WIDE.column] = column
+            channel.prepare(memory, x, y, self._network)
             channel.measure_drift(memory)
             for side in range(1 + paired):
-                source = channel.X_RECORD + side * size
+                source = WIDE.x_record + side * size
                 target = self._records(column + side) + buffer * size
                 _copy_halves(memory, 2 * target, memory, 2 * source, 1, 2 * size)
-                if memory[source + channel.RECORD_CLASS] >= 0:
+                if memory[source + RECORD.shape_class] >= 0:
                     self._graph.usable[column + side] = 1
 
     def step(self) -> bool:
@@ -171,14 +183,26 @@ class Screen:
             while second < size:
                 count = size - second if size - second < self._stride else self._stride
                 self.tested = count
-                sweep.test(memory, job, bits, self._histogram, self.pvalues, first, second, count)
+                sweep.test(
+                    memory,
+                    self._network,
+                    job,
+                    bits,
+                    self._histogram,
+                    self.pvalues,
+                    first,
+                    second,
+                    count,
+                )
                 second += count
                 yield
         self._cutoff = discoveries.cutoff(self._histogram, self.alpha, size * (size - 1) // 2)
         for first in range(size - 1):
             second = first + 1
             while second < size:
-                second = sweep.confirm(memory, job, bits, self._cutoff, first, second, self._stride)
+                second = sweep.confirm(
+                    memory, self._network, job, bits, self._cutoff, first, second, self._stride
+                )
                 yield
 
     def _results(self) -> Graph:
@@ -213,15 +237,15 @@ class Screen:
         memory, buffers = self._memory, self.buffers
         a = self._records(require_integer("first", first, 0, self.features - 1))
         b = self._records(require_integer("second", second, 0, self.features - 1))
-        pvalue = evidence.weigh(memory, a, b, buffers)
-        raw = memory[evidence.RAW_PVALUE]
+        pvalue = evidence.weigh(memory, self._network, a, b, buffers)
+        raw = memory[EVIDENCE.raw_pvalue]
         outcome = FOUND if pvalue <= self.alpha else DRIFT if raw <= self.alpha else CLEAR
         if buffers == 1:
             pvalue, withheld = raw, int(outcome == DRIFT)
-            varied = (memory[a + channel.RECORD_CLASS] | memory[b + channel.RECORD_CLASS]) >= 0
+            varied = (memory[a + RECORD.shape_class] | memory[b + RECORD.shape_class]) >= 0
         else:
-            withheld = memory[evidence.ALL] - memory[evidence.COUNTED]
-            varied = memory[evidence.ALL] > 0
+            withheld = memory[EVIDENCE.every] - memory[EVIDENCE.counted]
+            varied = memory[EVIDENCE.every] > 0
         correlation = evidence.rank_correlation(memory, a, b, buffers)
         return Pair(
             first, second, pvalue, raw, correlation, outcome if varied else CONSTANT, withheld
@@ -235,14 +259,14 @@ class Screen:
                 second = next_marked(bits, size, FINDING, first, first + 1)
                 while second < size:
                     pair = self.pair(first, second)
-                    if (abs(pair.rank_correlation) >= sweep.NEAR_DUPLICATE) == near:
+                    if (abs(pair.rank_correlation) >= NEAR_DUPLICATE) == near:
                         yield pair
                     second = next_marked(bits, size, FINDING, first, second + 1)
 
     @property
     def withheld(self) -> int:
         """How many pairs would have had a p-value up to `alpha`, but for drift."""
-        return self._job[sweep.WITHHELD]
+        return self._job[SWEEP.withheld]
 
     def wipe(self) -> None:
         """Overwrite the samples and their ranks. The subset and the groups remain."""

@@ -13,7 +13,8 @@ from indep16.errors import InputError
 from indep16.model import batch
 from indep16.model.batch import Answers, Settings
 from indep16.model.convert import to_samples
-from indep16_device.verdicts import CERTAIN, CONSTANT, FOUND, REASONS, VERDICTS
+from indep16_device.layout.outcomes import CERTAIN, CONSTANT, FOUND
+from indep16_device.verdicts import REASONS, VERDICTS
 
 _CHUNK = 8192  # buffers at a time: few enough to stay in the cache
 

@@ -19,10 +19,10 @@ from indep16.errors import InputError
 from indep16.model.batch import Settings
 from indep16.model.convert import to_samples
 from indep16.reading import Table
-from indep16_device.kernels.evidence import MOST_BUFFERS
-from indep16_device.screening.screen import MOST_FEATURES, Pair, Screen
-from indep16_device.screening.sweep import NEAR_DUPLICATE
-from indep16_device.verdicts import CERTAIN, FOUND, REASONS, VERDICTS
+from indep16_device.layout.memory import MOST_BUFFERS, MOST_FEATURES
+from indep16_device.layout.outcomes import CERTAIN, FOUND, NEAR_DUPLICATE
+from indep16_device.screening.screen import Pair, Screen
+from indep16_device.verdicts import REASONS, VERDICTS
 
 MakeScreen = Callable[[int, int, Settings], Any]  # the firmware's Screen, or a board's
 _MOST_CELLS = 10_000_000

@@ -17,13 +17,13 @@ from indep16.model import batch
 from indep16.model.batch import Settings
 from indep16.model.convert import Samples, to_samples
 from indep16.reference import paper
-from indep16_device.link import wire
+from indep16_device.layout import protocol
 
 Figures = dict[str, Any]
 _BUFFERS, _FEATURES = 24, 96
 _LINK_SECONDS = 3
-_REQUEST = wire.REQUEST + wire.TRAILER
-_REPLY = wire.HEADER + batch.ANSWERS["paper"].itemsize + wire.TRAILER
+_REQUEST = protocol.REQUEST + protocol.TRAILER
+_REPLY = protocol.HEADER + batch.ANSWERS["paper"].itemsize + protocol.TRAILER
 _ECHO = f"""
 import sys
 def echo(read, write, request=bytearray({_REQUEST}), reply=bytes({_REPLY})):

@@ -14,15 +14,15 @@ from indep16.boards.ports import Connection, connect
 from indep16.errors import BoardError, WrongAnswerError
 from indep16.model import network_file
 from indep16.model.batch import ANSWERS, Answers, Settings
-from indep16_device.arguments import LARGEST_SEED
-from indep16_device.link import wire
+from indep16_device.layout import protocol
+from indep16_device.layout.outcomes import LARGEST_SEED
 from indep16_device.screening.screen import Pair
 
 Result = TypeVar("Result")
 _HEADER = [("command", "u1"), ("flags", "u1"), ("sequence", "<u2")]
 _SETTINGS = [("alpha", "<u4"), ("seed", "<u4"), ("number", "<u4")]
 _CHECK = np.dtype([*_HEADER, *_SETTINGS, ("x", "<u2", 16), ("y", "<u2", 16)])
-_NETWORK_FLAGS = {"paper": wire.PAPER, "wide": wire.WIDE}
+_NETWORK_FLAGS = {"paper": protocol.PAPER, "wide": protocol.WIDE}
 _SAMPLES_A_FRAME = 37
 _SECONDS_A_BUFFER = 0.002  # a Pico's time for one step's work on one buffer, generously
 _ATTEMPTS = 5
@@ -43,17 +43,17 @@ class Board:
     ) -> dict[str, Answers]:
         """Answer (buffers, 16) samples of 16 bits, signed or not, with each network."""
         bodies = np.zeros(len(x), _CHECK)
-        bodies["command"] = wire.CHECK
+        bodies["command"] = protocol.CHECK
         bodies["flags"] = (
             sum(_NETWORK_FLAGS[network] for network in networks)
-            + wire.IN_ORDER * bool(settings.ordered)
-            + wire.X_SIGNED * (x.dtype.kind == "i")
-            + wire.Y_SIGNED * (y.dtype.kind == "i")
+            + protocol.IN_ORDER * bool(settings.ordered)
+            + protocol.X_SIGNED * (x.dtype.kind == "i")
+            + protocol.Y_SIGNED * (y.dtype.kind == "i")
         )
         bodies["alpha"], bodies["seed"] = settings.alpha_ppb, settings.seed
         bodies["number"] = (first_number + np.arange(len(x))) & LARGEST_SEED
         bodies["x"], bodies["y"] = x.view(np.uint16), y.view(np.uint16)
-        replies = self.link.exchange(bodies.view(np.uint8).reshape(-1, wire.REQUEST))
+        replies = self.link.exchange(bodies.view(np.uint8).reshape(-1, protocol.REQUEST))
         layout = [("header", "<u4")] + [(n, ANSWERS[n]) for n in _NETWORK_FLAGS if n in networks]
         answers = np.frombuffer(b"".join(replies), layout)
         return {network: answers[network] for network in networks}
@@ -61,11 +61,11 @@ class Board:
     def ask(self, command: int, payload: bytes = b"", flags: int = 0, seconds: float = 0) -> bytes:
         """Carry out one step of a job that the board holds."""
         (reply,) = self.link.exchange(request(command, flags, payload), seconds)
-        if reply[0] == wire.REFUSED:
+        if reply[0] == protocol.REFUSED:
             raise BoardError(
-                f"{self.label} refused: {reply[wire.HEADER :].decode(errors='replace')}"
+                f"{self.label} refused: {reply[protocol.HEADER :].decode(errors='replace')}"
             )
-        return bytes(reply[wire.HEADER :])
+        return bytes(reply[protocol.HEADER :])
 
     def retrying(self, job: Callable[[], Result]) -> Result:
         """Run a job again from its start whenever the board loses it."""
@@ -86,49 +86,51 @@ class RemoteScreen:
         self._unsent, self._samples_left = array("H"), 16 * buffers * features
         self.pvalues, self.tested, self.withheld = array("i"), 0, 0
         fields = struct.pack(
-            wire.SCREEN_SETTINGS, features, buffers, settings.alpha_ppb, settings.seed
+            protocol.SCREEN_SETTINGS, features, buffers, settings.alpha_ppb, settings.seed
         )
-        self._ask(wire.SCREEN_BEGIN, fields, wire.IN_ORDER * bool(settings.ordered), seconds=2)
+        self._ask(
+            protocol.SCREEN_BEGIN, fields, protocol.IN_ORDER * bool(settings.ordered), seconds=2
+        )
 
     def add(self, example: "array[int]") -> None:
         self._unsent += example
         while (count := min(_SAMPLES_A_FRAME, self._samples_left)) and len(self._unsent) >= count:
             payload = struct.pack(f"<{1 + count}H", count, *self._unsent[:count])
-            self._ask(wire.SCREEN_ADD, payload, seconds=0.2)
+            self._ask(protocol.SCREEN_ADD, payload, seconds=0.2)
             del self._unsent[:count]
             self._samples_left -= count
 
     def step(self) -> bool:
-        reply = self._ask(wire.SCREEN_STEP, seconds=self._seconds)
-        more, self.withheld = struct.unpack_from(wire.STEP_RESULT, reply)
-        self.pvalues = array("i", reply[struct.calcsize(wire.STEP_RESULT) :])
+        reply = self._ask(protocol.SCREEN_STEP, seconds=self._seconds)
+        more, self.withheld = struct.unpack_from(protocol.STEP_RESULT, reply)
+        self.pvalues = array("i", reply[struct.calcsize(protocol.STEP_RESULT) :])
         self.tested = len(self.pvalues)
         return bool(more)
 
     def _read(self, what: int, count: int = 0) -> list[int]:
         items: list[int] = []
-        while page := self._ask(wire.SCREEN_READ, struct.pack("<3I", what, count, len(items))):
+        while page := self._ask(protocol.SCREEN_READ, struct.pack("<3I", what, count, len(items))):
             items += array("H", page)
         return items
 
     def keep(self) -> list[int]:
-        return self._read(wire.KEEP)
+        return self._read(protocol.KEEP)
 
     def least_dependent(self, count: int) -> list[int]:
-        return self._read(wire.LEAST_DEPENDENT, count)
+        return self._read(protocol.LEAST_DEPENDENT, count)
 
     def groups(self) -> list[list[int]]:
-        items = iter(self._read(wire.GROUPS))  # each group's size, then its members
+        items = iter(self._read(protocol.GROUPS))  # each group's size, then its members
         return [[next(items) for _ in range(size)] for size in items]
 
     def pair(self, first: int, second: int) -> Pair:
-        reply = self._ask(wire.SCREEN_PAIR, struct.pack("<2I", first, second), 0, self._seconds)
-        return Pair(*struct.unpack(wire.PAIR, reply))
+        reply = self._ask(protocol.SCREEN_PAIR, struct.pack("<2I", first, second), 0, self._seconds)
+        return Pair(*struct.unpack(protocol.PAIR, reply))
 
     def findings(self) -> Iterator[Pair]:
         # To find the near-duplicates, the board may pass over every other finding in one request.
-        while page := self._ask(wire.SCREEN_FINDINGS, seconds=self._seconds + 1):
-            yield from map(Pair._make, struct.iter_unpack(wire.PAIR, page))
+        while page := self._ask(protocol.SCREEN_FINDINGS, seconds=self._seconds + 1):
+            yield from map(Pair._make, struct.iter_unpack(protocol.PAIR, page))
 
 
 @contextmanager

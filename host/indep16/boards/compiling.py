@@ -1,5 +1,6 @@
 """Compiles the firmware for one processor."""
 
+import ast
 import subprocess
 import tempfile
 from pathlib import Path
@@ -7,7 +8,8 @@ from pathlib import Path
 import mpy_cross
 
 from indep16.errors import BoardError
-from indep16.model.importer import FIRMWARE, PACKAGE
+from indep16.model.preprocessor import preprocess
+from indep16.model.sources import ASSEMBLY, FIRMWARE, PACKAGE, board_modules
 
 FOLDER = f"lib/{PACKAGE}"
 # By the number in `sys.implementation._mpy`. Code for the smallest Cortex-M runs on them all.
@@ -40,22 +42,33 @@ def architecture_of(mpy: int) -> str:
     return ARCHITECTURES[number]
 
 
-def compile_module(source: Path, architecture: str) -> bytes:
+def _text(module: ast.Module) -> str:
+    for node in ast.walk(module):
+        # `ast.unparse` would write `a, b = (b, a)`, for which MicroPython allocates a tuple.
+        match node:
+            case ast.Assign([ast.Tuple()], ast.Tuple(values)):
+                node.value = ast.Name(", ".join(map(ast.unparse, values)))
+    return ast.unparse(module)
+
+
+def compile_module(module: Path, architecture: str) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
-        target = Path(folder, "module.mpy")
-        arguments = [f"-march={architecture}", "-s", source.name, "-o", str(target), str(source)]
+        source = Path(folder, module.name)
+        source.write_text(_text(preprocess(module)), encoding="utf-8")
+        # -O3 drops the line numbers, which cost RAM and would be the preprocessed text's.
+        arguments = [f"-march={architecture}", "-O3", "-s", source.name, str(source)]
         process = mpy_cross.run(*arguments, stderr=subprocess.PIPE, text=True)
         complaint = process.communicate()[1]
         if process.returncode:
             raise BoardError(f"mpy-cross failed: {' '.join(complaint.split())}")
-        return target.read_bytes()
+        return source.with_suffix(".mpy").read_bytes()
 
 
-def build(architecture: str, source: Path = FIRMWARE) -> dict[str, bytes]:
+def build(architecture: str) -> dict[str, bytes]:
     """The firmware's files, by their paths on the board."""
-    files = {f"{FOLDER}/wide.net": (source / "wide.net").read_bytes()}
-    for module in sorted(source.rglob("*.py")):
-        if module.stem != "thumb" or architecture == "armv6m":
-            path = module.relative_to(source).with_suffix(".mpy").as_posix()
+    files = {f"{FOLDER}/wide.net": (FIRMWARE / "wide.net").read_bytes()}
+    for module in board_modules():
+        if module.stem != ASSEMBLY or architecture == "armv6m":
+            path = module.relative_to(FIRMWARE).with_suffix(".mpy").as_posix()
             files[f"{FOLDER}/{path}"] = compile_module(module, architecture)
     return files

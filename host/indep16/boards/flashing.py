@@ -14,7 +14,7 @@ from indep16.boards.autostart import MARK, Autostart
 from indep16.boards.board import serving
 from indep16.boards.ports import Connection, locate, open_port, patience_for
 from indep16.errors import BoardError
-from indep16.model.importer import PACKAGE
+from indep16.model.sources import PACKAGE
 
 _COPY_SECONDS = 600
 # Half a file of machine code can crash a board that imports it at power-up, and so can a mixture
@@ -27,7 +27,11 @@ def attempt(action, path):
         action(path)
     except OSError:
         pass
+def empty(folder):
+    for name, kind in [entry[:2] for entry in os.ilistdir(folder)]:
+        (empty if kind == 0x4000 else os.remove)(folder + "/" + name)
 paths = {{paths}}
+attempt(empty, "{compiling.FOLDER}")
 for path in paths:
     folders = path.split("/")[:-1]
     for depth in range(len(folders)):

@@ -16,11 +16,12 @@ from indep16.boards import repl
 from indep16.boards.ports import Connection
 from indep16.errors import BoardError
 from indep16.model.viper import compiled
+from indep16_device.layout import protocol
 from indep16_device.link import wire
 
 Bodies = NDArray[np.uint8]
-_END = bytes([wire.END])
-_FRAME = wire.REQUEST + wire.TRAILER
+_END = bytes([protocol.END])
+_FRAME = protocol.REQUEST + protocol.TRAILER
 _MOST_AT_ONCE = 1 << 14  # well short of the sequence numbers, so a stale reply matches nothing
 _SILENCES_BEFORE_RESTART = 6  # a lost byte can cost two frames, and bad luck a few more
 _SAME_COMPLAINTS = 4
@@ -42,11 +43,11 @@ class Greeting:
 @compiled
 def _seal_all(frames: Bodies, table: Any) -> None:
     for i in range(len(frames)):
-        wire.seal(frames[i], wire.REQUEST, table)
+        wire.seal(frames[i], protocol.REQUEST, table)
 
 
 def request(command: int, flags: int = 0, payload: bytes = b"") -> Bodies:
-    body = (bytes([command, flags, 0, 0]) + payload).ljust(wire.REQUEST, b"\0")
+    body = (bytes([command, flags, 0, 0]) + payload).ljust(protocol.REQUEST, b"\0")
     return np.frombuffer(body, np.uint8)[None]
 
 
@@ -58,7 +59,7 @@ class Link:
         self._sequence = 0
         self._unframed = b""  # what has come since the last END
         self.resends = self.restarts = 0
-        self._frames(request(wire.HELLO))  # a first compile must not count against the board
+        self._frames(request(protocol.HELLO))  # a first compile must not count against the board
         with self._reporting_loss():
             self.greeting = self._start(time.monotonic() + self._patience.give_up)
 
@@ -81,7 +82,7 @@ class Link:
     def _frames(self, bodies: Bodies) -> tuple[int, list[bytes]]:
         first, self._sequence = self._sequence, (self._sequence + len(bodies)) & 0xFFFF
         frames = np.zeros((len(bodies), _FRAME), np.uint8)
-        frames[:, : wire.REQUEST] = bodies
+        frames[:, : protocol.REQUEST] = bodies
         frames[:, 2:4] = (first + np.arange(len(bodies))).astype("<u2")[:, None].view(np.uint8)
         _seal_all(frames, self._table)
         return first, frames.view(f"V{_FRAME}").ravel().tolist()
@@ -122,12 +123,12 @@ class Link:
     def _greet(self, deadline: float) -> Greeting | None:
         silences = 0
         while silences < _SILENCES_BEFORE_RESTART and time.monotonic() < deadline:
-            self._port.write(self._frames(request(wire.HELLO))[1][0])
+            self._port.write(self._frames(request(protocol.HELLO))[1][0])
             due = min(deadline, time.monotonic() + self._patience.resend)
             while True:
                 for body in self._replies():
-                    if body[0] == wire.HELLO:
-                        return self._read_greeting(bytes(body[wire.HEADER :]))
+                    if body[0] == protocol.HELLO:
+                        return self._read_greeting(bytes(body[protocol.HEADER :]))
                 if self._last_words():
                     return None
                 if time.monotonic() > due:
@@ -136,14 +137,14 @@ class Link:
         return None
 
     def _read_greeting(self, payload: bytes) -> Greeting:
-        if payload[0] != wire.PROTOCOL:
-            age = "an older" if payload[0] < wire.PROTOCOL else "a newer"
+        if payload[0] != protocol.VERSION:
+            age = "an older" if payload[0] < protocol.VERSION else "a newer"
             raise BoardError(
-                f"{self.label} has {age} firmware (protocol {payload[0]}, not {wire.PROTOCOL}): "
+                f"{self.label} has {age} firmware (protocol {payload[0]}, not {protocol.VERSION}): "
                 "run `indep16 flash`"
             )
-        _, window, passed, digest = struct.unpack_from(wire.GREETING, payload)
-        board = payload[struct.calcsize(wire.GREETING) :].decode(errors="replace")
+        _, window, passed, digest = struct.unpack_from(protocol.GREETING, payload)
+        board = payload[struct.calcsize(protocol.GREETING) :].decode(errors="replace")
         return Greeting(window, bool(passed), digest, board)
 
     def exchange(self, bodies: Bodies, job_seconds: float | None = None) -> list[bytearray]:

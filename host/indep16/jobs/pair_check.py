@@ -13,7 +13,8 @@ from indep16.auditing.detectors import Floats, as_buffers
 from indep16.boards.board import Board, RemoteScreen
 from indep16.model.batch import Settings
 from indep16.model.convert import to_samples
-from indep16_device.verdicts import CANNOT_TELL, DRIFT, REASONS
+from indep16_device.layout.outcomes import DRIFT
+from indep16_device.verdicts import CANNOT_TELL, REASONS
 
 REPEATS = 20
 

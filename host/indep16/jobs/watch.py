@@ -13,8 +13,8 @@ from indep16.boards.board import Board
 from indep16.boards.link import StateLostError
 from indep16.model.convert import to_samples
 from indep16_device import judge
-from indep16_device.link import wire
-from indep16_device.verdicts import CERTAIN
+from indep16_device.layout import protocol
+from indep16_device.layout.outcomes import CERTAIN
 
 RECORDING_HEADER = "# indep16 recording, format 1, {rate:g} samples a second\nx,y\n"
 _RESTARTS_IN_A_ROW = 5
@@ -34,7 +34,7 @@ class Plan:
         errors = round(self.false_alarm * CERTAIN), round(self.miss * CERTAIN)
         fields = *self.pins, rate.numerator, rate.denominator, *errors
         return struct.pack(
-            wire.MONITOR_SETTINGS, *fields, int(1000 * self.weakest + 1e-6), self.seed
+            protocol.MONITOR_SETTINGS, *fields, int(1000 * self.weakest + 1e-6), self.seed
         )
 
 
@@ -57,10 +57,10 @@ class Progress:
 
 def _progress(reply: bytes) -> Progress:
     state, buffers, withheld, monotone, shape, *bounds = struct.unpack_from(
-        wire.MONITOR_STATE, reply
+        protocol.MONITOR_STATE, reply
     )
     found, shape_found, clear = bounds
-    readings = np.frombuffer(reply, "<u2", offset=struct.calcsize(wire.MONITOR_STATE))
+    readings = np.frombuffer(reply, "<u2", offset=struct.calcsize(protocol.MONITOR_STATE))
     return Progress(
         judge.VERDICTS[state],
         judge.REASONS[state],
@@ -78,14 +78,14 @@ def follow(board: Board, plan: Plan, replay: Floats | None = None) -> Iterator[P
     If the board restarts, so does the test in hand, from the next buffer.
     """
     buffers = None if replay is None else to_samples(as_buffers(replay))
-    flags, seconds = (0, 16 / plan.rate) if buffers is None else (wire.REPLAY, 0)
+    flags, seconds = (0, 16 / plan.rate) if buffers is None else (protocol.REPLAY, 0)
     done = failures = 0
     while True:
         try:
-            board.ask(wire.MONITOR_BEGIN, plan.packed(), flags, seconds=0.5)
+            board.ask(protocol.MONITOR_BEGIN, plan.packed(), flags, seconds=0.5)
             while buffers is None or done < len(buffers):
                 payload = b"" if buffers is None else bytes(12) + buffers[done].tobytes()
-                yield _progress(board.ask(wire.MONITOR_STEP, payload, seconds=seconds))
+                yield _progress(board.ask(protocol.MONITOR_STEP, payload, seconds=seconds))
                 done, failures = done + 1, 0
             return
         except StateLostError:

@@ -2,7 +2,7 @@
 
 from array import array
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from indep16.errors import InputError
 from indep16.model.convert import Samples
 from indep16.model.viper import compiled
-from indep16_device.arguments import LARGEST_SEED
-from indep16_device.kernels import channel, paper, wide
-from indep16_device.verdicts import CERTAIN
+from indep16_device.kernels import paper, wide
+from indep16_device.layout.memory import PAPER, WIDE
+from indep16_device.layout.outcomes import CERTAIN, LARGEST_SEED
+from indep16_device.network import shared, zeros
 
 Answers = NDArray[np.void]
 ANSWERS = {
@@ -52,26 +53,24 @@ class Settings:
         return int(float(self.alpha) * CERTAIN + 1e-3)
 
 
+_CODE, _R, _SCORE, _PVALUE = PAPER.code, PAPER.r, WIDE.score, WIDE.pvalue  # numba reads no class
+
+
 @partial(compiled, _nrt=False)
 def _paper(memory: Any, x: Samples, y: Samples, out: NDArray[np.int32]) -> None:
     for i in range(len(x)):
-        outcome = paper.evaluate(memory, x[i], y[i])
-        out[i, 0] = memory[paper.CODE] | outcome << 16
+        outcome = paper.evaluate(memory, 0, x[i], y[i])
+        out[i, 0] = memory[_CODE] | outcome << 16
         for k in range(3):
-            out[i, 1 + k] = memory[paper.R + k]
+            out[i, 1 + k] = memory[_R + k]
 
 
 @partial(compiled, _nrt=False)
-def _wide(memory: Any, x: Samples, y: Samples, out: NDArray[np.int32]) -> None:
+def _wide(memory: Any, weights: int, x: Samples, y: Samples, out: NDArray[np.int32]) -> None:
     for i in range(len(x)):
-        outcome = wide.evaluate(memory, x[i], y[i])
-        out[i, 0] = memory[wide.SCORE] | outcome << 16
-        out[i, 1] = memory[wide.PVALUE]
-
-
-@cache
-def _shipped_memory() -> "array[int]":
-    return wide.new_memory()
+        outcome = wide.evaluate(memory, weights, x[i], y[i])
+        out[i, 0] = memory[_SCORE] | outcome << 16
+        out[i, 1] = memory[_PVALUE]
 
 
 def run(
@@ -80,16 +79,16 @@ def run(
     y: Samples,
     settings: Settings,
     first_number: int = 0,
-    memory: "array[int] | None" = None,
+    weights: int | None = None,
 ) -> Answers:
-    """Answer (buffers, 16) samples. `memory` may hold another wide network than the shipped one."""
+    """Answer (buffers, 16) samples. `weights` may be another network's address."""
     answers = np.empty(len(x), ANSWERS[network])
     words = answers.view(np.int32).reshape(len(x), answers.itemsize // 4)
     if network == "paper":
-        _paper(paper.new_memory(), x, y, words)
+        _paper(zeros(PAPER.WORDS), x, y, words)
         return answers
-    memory = (memory or _shipped_memory())[:]
-    memory[wide.ALPHA], memory[wide.ORDERED] = settings.alpha_ppb, bool(settings.ordered)
-    memory[channel.SEED], memory[channel.NUMBER] = settings.seed, first_number & LARGEST_SEED
-    _wide(memory, x, y, words)
+    memory = array("i", bytes(WIDE.BYTES))
+    memory[WIDE.alpha], memory[WIDE.ordered] = settings.alpha_ppb, bool(settings.ordered)
+    memory[WIDE.seed], memory[WIDE.number] = settings.seed, first_number & LARGEST_SEED
+    _wide(memory, weights or shared(), x, y, words)
     return answers

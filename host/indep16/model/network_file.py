@@ -10,34 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indep16.errors import InputError
-from indep16.model.importer import FIRMWARE
+from indep16.model.dtypes import dtype_of
+from indep16.model.sources import FIRMWARE
+from indep16_device.layout.memory import NETWORK
 
 SHIPPED = FIRMWARE / "wide.net"
-CLASSES = 12
 _HEADER = struct.Struct("<4sIII")
 _MAGIC, _FORMAT = b"i16n", 1
 
-# Parts marked "lanes" hold two numbers in each word, `low + (high << 16)`.
-IMAGE = np.dtype(
-    [
-        ("known_answer", "<i4"),
-        ("depth", "<i4"),
-        ("classifier", "<i4", (CLASSES // 2, 16)),  # lanes
-        ("first_scores", "<i4", (CLASSES, 4, 16)),
-        ("second_scores", "<i4", (CLASSES, 2, 16)),  # lanes
-        ("table", "<i4", (1, 15 * 31)),  # lanes
-        ("traits", "<i4", (CLASSES, 2, 3)),
-        ("hidden", "<i4", (8, 24)),  # lanes
-        ("output", "<i4", 16),
-        ("thresholds", "<u2", (CLASSES * (CLASSES + 1) // 2, 32)),
-        ("level_pvalues", "<i4", 32),
-        ("monotone_pvalues", "<i4", 32),
-        ("rank_scores", "<i4", 16),
-        ("direction_scores", "<i4", 128),
-        ("shape_scores", "<i4", 32),
-        ("normal_tail", "<i4", 104),
-    ]
-)
+IMAGE = dtype_of(NETWORK)
 Image = NDArray[Any]
 
 

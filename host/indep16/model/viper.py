@@ -1,17 +1,15 @@
 """MicroPython's `micropython` module and viper's built-ins, on top of numba."""
 
-import builtins
 import hashlib
 from collections.abc import Callable
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
 from platformdirs import user_cache_path
 
-from indep16.model.importer import FIRMWARE
 from indep16.model.pointers import NUMBA_TYPES, ptr8, ptr16, ptr32, uint
+from indep16.model.sources import FIRMWARE
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
@@ -40,7 +38,7 @@ def compiled(
         numba.config.CACHE_DIR = users_folder
 
 
-def _viper(function: Callable[..., Any]) -> Callable[..., Any]:
+def viper(function: Callable[..., Any]) -> Callable[..., Any]:
     if "." in function.__qualname__:
         return function  # a method handles objects, so CPython runs it
     arguments = {
@@ -52,25 +50,4 @@ def _viper(function: Callable[..., Any]) -> Callable[..., Any]:
     return compiled(function, locals=arguments, _nrt=False, forceinline=True)
 
 
-def _unchanged(value: Any) -> Any:
-    return value
-
-
-_BOARD_MODULES = {
-    "micropython": SimpleNamespace(const=_unchanged, native=_unchanged, viper=_viper),
-    "machine": SimpleNamespace(),
-    "gc": SimpleNamespace(collect=lambda: None),  # slow here, and there is no small heap to tidy
-}
-
-
-def _import(name: str, *args: Any) -> Any:
-    return _BOARD_MODULES.get(name) or __import__(name, *args)
-
-
-MODULE_GLOBALS = {
-    "__builtins__": {**vars(builtins), "__import__": _import},
-    "ptr8": ptr8,
-    "ptr16": ptr16,
-    "ptr32": ptr32,
-    "uint": uint,
-}
+BUILT_INS = {"ptr8": ptr8, "ptr16": ptr16, "ptr32": ptr32, "uint": uint}

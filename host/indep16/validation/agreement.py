@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from indep16.auditing.detectors import Floats
 from indep16.model.batch import FUNCTIONAL_UNIT, Answers, Settings
 from indep16.reference import paper, wide
-from indep16_device.verdicts import CERTAIN, CLEAR, CONSTANT, DRIFT, FOUND
+from indep16_device.layout.outcomes import CERTAIN, CLEAR, CONSTANT, DRIFT, FOUND
 
 Flags = NDArray[np.bool_]
 R_TOLERANCE = 0.001

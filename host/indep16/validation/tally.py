@@ -16,7 +16,7 @@ from indep16.reference import paper, wide
 from indep16.validation import agreement
 from indep16.validation.faults import Fault
 from indep16.validation.scenarios import HOSTILE, KINDS, NORMAL
-from indep16_device.verdicts import CERTAIN, FOUND
+from indep16_device.layout.outcomes import CERTAIN, FOUND
 
 Kinds = NDArray[np.int64]
 R_BINS = 2000

@@ -1,0 +1,78 @@
+"""Real MicroPython on Xtensa, RISC-V and Cortex-M3, against the virtual board."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from indep16.boards import compiling, ports, repl
+from indep16.cli import main
+from tests.conftest import SHARED
+
+RUN = SHARED / "other-boards" / "run"
+HOLD_OPEN = "import os, sys; print(os.environ['BOARD'], flush=True); sys.stdin.read()"
+ARCHITECTURES = {"xtensa": "xtensawin", "rv32": "rv32imc", "m3": "armv6m"}
+
+
+@pytest.fixture(scope="module", params=ARCHITECTURES)
+def kind(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def board(kind):
+    if not SHARED.is_dir():
+        pytest.skip("the emulated processors are in ../shared, which is absent")
+    command = [sys.executable, RUN, kind, sys.executable, "-c", HOLD_OPEN]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as run:
+        port = run.stdout.readline().strip()
+        assert port, "the emulator did not start"
+        assert main(["flash", "--board", port]) == 0
+        yield port
+
+
+def assert_as_on_the_host(cli, board, *arguments):
+    def records(name):
+        lines = cli(*arguments, "--json", "--board", name).out.splitlines()
+        return [json.loads(line) | {"board": None, "description": None} for line in lines]
+
+    expected = records("virtual")
+    assert records(board) == expected
+    return expected[-1]
+
+
+def test_validate(cli, board):
+    figures = cli("validate", "--board", board, "--buffers", 300, "--json").json()
+    assert figures["self_test_passed"]
+    assert figures["networks"] == cli("validate", "--buffers", 300, "--json").json()["networks"]
+
+
+def test_check_screen_and_monitor(cli, board, table_file, rng):
+    values = np.round(rng.normal(size=(64, 1)) * 2 + rng.normal(size=(64, 6)) * [1, 1, 2, 3, 5, 9])
+    values[:, 3:] += np.arange(64)[:, None] % 16
+    path, pair = table_file(values), ("--x", "c0", "--y", "c1")
+    assert assert_as_on_the_host(cli, board, "check", path, *pair)["dependent"]
+    assert assert_as_on_the_host(cli, board, "screen", path, "--keep", 3)["groups"]
+    assert assert_as_on_the_host(cli, board, "monitor", path, *pair)["verdict"] == "dependent"
+
+
+def test_stores_at_far_constant_indices_are_safe(board, kind, tmp_path):
+    source = tmp_path / "indep16_device" / "far.py"
+    source.parent.mkdir()
+    source.write_text("""
+@micropython.viper
+def store(word: ptr32) -> int:
+    word[300] = 7
+    word[301] += 2
+    ptr16(word)[400] = ptr8(word)[500] = word[300] + word[301]
+    return int(sum((word[200], word[125])))
+""")
+    code = compiling.compile_module(source, ARCHITECTURES[kind])
+    program = f"f = open('far.mpy', 'wb'); f.write({code}); f.close(); import far\n"
+    with ports.open_port(board) as port:
+        assert repl.run(port, program + "print(far.store(bytearray(1600)))", 2, 20) == (
+            "18\r\n",
+            "",
+        )
