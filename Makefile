@@ -6,7 +6,7 @@ STUBS := build/stubs
 # DATA names the folder with the public recordings, for the benchmarks that can use them.
 WITH_DATA := $(if $(DATA),--data $(DATA))
 
-.PHONY: demo test lint train bench power error-rates
+.PHONY: demo test lint train bench power signals subsets error-rates
 .SECONDARY:
 
 demo: .venv/has-core
@@ -30,7 +30,13 @@ bench: .venv/has-bench
 	$(BIN)/python -m tools.benchmarks.speed
 
 power: .venv/has-bench
-	$(BIN)/python -m tools.benchmarks.power --match --picture docs/power.png $(WITH_DATA)
+	$(BIN)/python -m tools.benchmarks.power --picture docs/power.png $(WITH_DATA)
+
+signals: .venv/has-bench
+	$(BIN)/python -m tools.benchmarks.signal_power --picture docs/signals.png $(WITH_DATA)
+
+subsets: .venv/has-bench
+	$(BIN)/python -m tools.benchmarks.subsets $(WITH_DATA)
 
 error-rates: .venv/has-bench
 	$(BIN)/python -m tools.benchmarks.error_rates $(WITH_DATA)

@@ -10,6 +10,7 @@ from indep16.cli import main
 
 SHARED = Path(__file__).parents[2] / "shared"
 DATA = SHARED / "data"
+FILES = Path(__file__).with_name("files")
 
 
 @pytest.fixture

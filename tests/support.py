@@ -6,17 +6,29 @@ import numpy as np
 from scipy.stats import binom
 from serial import SerialException
 
+from indep16.model import batch
 from indep16.model.convert import to_samples
 from indep16.validation import scenarios
 
 
-def mixed_buffers(rng, count):
+def mixed_buffers(rng, count, samples=16):
     """Half hostile, and half normal with every strength of correlation: x signed, y unsigned."""
-    x, noise = rng.normal(size=(2, count, 16))
+    x, noise = rng.normal(size=(2, count, samples))
     plain = to_samples(np.array([x, rng.uniform(-3, 3, (count, 1)) * x + noise]))
-    hostile = np.array(scenarios.hostile(rng, (count, 16))).astype(np.uint16)
+    hostile = np.array(scenarios.hostile(rng, (count, samples))).astype(np.uint16)
     x, y = np.where(np.arange(count)[:, None] % 2, plain, hostile)
     return (x ^ 0x8000).view(np.int16), y
+
+
+def assert_equal_answers(answers, expected):
+    for name in answers.dtype.names:
+        np.testing.assert_array_equal(answers[name], expected[name], name)
+
+
+def assert_as_the_model(board, rng, count, samples, settings, first=0):
+    x, y = mixed_buffers(rng, count, samples)
+    for network, answers in board.check(["paper", "wide"], x, y, settings, first).items():
+        assert_equal_answers(answers, batch.run(network, x.view("u2") ^ 0x8000, y, settings, first))
 
 
 def as_array(row):

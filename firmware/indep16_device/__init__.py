@@ -1,4 +1,4 @@
-"""Tells from 16 paired samples whether two signals depend on each other, in integers only."""
+"""Tells from a few paired samples whether two signals depend on each other, in integers only."""
 
 import sys
 from typing import TYPE_CHECKING, Any
@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from .checker import Checker
     from .judge import KEEP_SAMPLING, NOT_AS_STRONG, Judge
     from .monitor import Monitor
+    from .screening.result import Result
     from .screening.screen import Screen
     from .verdicts import CANNOT_TELL, DEPENDENT, NO_DEPENDENCE, PERCENT
 
@@ -20,8 +21,11 @@ __all__ = (
     "Checker",
     "Judge",
     "Monitor",
+    "Result",
     "Screen",
 )
+
+__version__ = "0.2.0"
 
 if sys.implementation.name != "micropython":  # a PC needs something to stand in for viper
     __import__("indep16.model.loader").model.loader.install()
@@ -35,9 +39,9 @@ def __getattr__(name: str) -> Any:
         home = "judge"
     elif name in ("Checker", "Monitor"):
         home = name.lower()
-    elif name == "Screen":
-        home = "screening.screen"
-    elif name == "verdicts":  # MicroPython asks here before it looks for a module's file
+    elif name in ("Result", "Screen"):
+        home = "screening." + name.lower()
+    elif name in ("sampling", "verdicts"):  # MicroPython asks here before it looks for a file
         return __import__(f"{__name__}.{name}", None, None, (name,))
     else:
         raise AttributeError(name)

@@ -11,6 +11,8 @@ from .layout.outcomes import CERTAIN
 if TYPE_CHECKING:
     from typing import Any
 
+_SEQUENCES = (list, tuple)
+
 
 def require_integer(name: str, value: int, low: int, high: int) -> int:
     if not isinstance(value, int):
@@ -21,7 +23,19 @@ def require_integer(name: str, value: int, low: int, high: int) -> int:
 
 
 def require_alpha(alpha: int, name: str = "alpha") -> int:
-    return require_integer(name + " (parts per billion)", alpha, 1, CERTAIN // 2)
+    return require_integer(
+        name + " (parts per billion, so 5% is 5 * PERCENT)", alpha, 1, CERTAIN // 2
+    )
+
+
+def as_samples(values: "Any") -> "Any":
+    """A list or a tuple as a new array of the type that holds it; anything else as it is."""
+    if not isinstance(values, _SEQUENCES):
+        return values
+    lowest = -0x8000 if values and min(values) < 0 else 0
+    for value in values:
+        require_integer("each sample", value, lowest, lowest + 0xFFFF)
+    return array("h" if lowest else "H", values)
 
 
 class SampleGate:
@@ -41,7 +55,7 @@ class SampleGate:
         """Return the bits to flip so that the samples order as unsigned numbers."""
         kind, size, array_type, view_type, length, gauge = self._at_hand
         if kind(samples) is not array_type and kind(samples) is not view_type:
-            raise TypeError("samples must be an array('h') or an array('H')")
+            raise TypeError("samples must be an array('h'), an array('H'), a list or a tuple")
         if size(samples) != length:
             raise ValueError(f"expected {length} samples, got {size(samples)}")
         gauge.seek(0)

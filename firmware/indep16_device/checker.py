@@ -1,17 +1,20 @@
-"""Tests one buffer of 16 paired samples at a time."""
+"""Tests one buffer of 5 to 64 paired samples at a time."""
 
 from typing import TYPE_CHECKING
 
 import micropython
 
-from .arguments import SampleGate, require_alpha, require_integer
-from .layout.memory import PAPER, SORT, WIDE
+from .arguments import SampleGate, as_samples, require_alpha, require_integer
+from .layout.memory import ANSWER, PAPER, SORT, WIDE
 from .layout.outcomes import LARGEST_SEED
-from .network import shared, zeros
-from .verdicts import PERCENT, REASONS, VERDICTS
+from .layout.weights import FEWEST, MOST_SHORT
+from .verdicts import PERCENT, REASONS, VERDICTS, thousandths
+from .words import address_of, zeros
 
 if TYPE_CHECKING:
     from typing import Any
+
+_PAPER_FIELDS = ("r", "r0", "r1", "code", "hamming")
 
 
 class Checker:
@@ -28,40 +31,64 @@ class Checker:
     """
 
     def __init__(
-        self, network: str = "wide", alpha: int = 5 * PERCENT, seed: int = 0, ordered: bool = True
+        self,
+        network: str = "wide",
+        alpha: int = 5 * PERCENT,
+        seed: int = 0,
+        ordered: bool = True,
+        samples: int = 16,
     ) -> None:
         require_alpha(alpha)
         require_integer("seed", seed, 0, LARGEST_SEED)
+        self.samples = require_integer("samples", samples, FEWEST, MOST_SHORT)
         self.network = network
         if network == "wide":
-            from .kernels.wide import evaluate
+            from .network import shared, wide_memory
 
-            self._memory, weights = zeros(WIDE.WORDS), shared()
-            self._outcome = WIDE.outcome
-            self._memory[WIDE.alpha] = alpha
-            self._memory[WIDE.ordered] = bool(ordered)
-            self._memory[WIDE.seed] = seed
+            self._size = shared(samples)  # before the code, while the heap is in one piece
+            from .kernels.correlation import correlate
+            from .kernels.verdict import evaluate
+
+            self._correlate = correlate
+            self._memory = memory = wide_memory(WIDE.WORDS, samples)
+            self._outcome = WIDE.answer + ANSWER.outcome
+            memory[WIDE.alpha], memory[WIDE.ordered], memory[WIDE.seed] = alpha, bool(ordered), seed
         elif network == "paper":
+            if samples != 16:
+                raise ValueError("the paper's network is a test of exactly 16 samples")
             from .kernels.paper import evaluate
 
-            self._memory, weights = zeros(PAPER.WORDS), 0
-            self._outcome = PAPER.outcome
+            self._memory = memory = zeros(PAPER.WORDS)
+            self._size, self._outcome = 0, PAPER.outcome
         else:
             raise ValueError('network must be "wide" or "paper"')
-        self._gate = SampleGate(16)
+        self._gate = SampleGate(samples)
         # Finding a name costs hundreds of cycles, and a built-in's thousands: unpack them at once.
         # The first two are the arrays last admitted, whose type cannot have changed since.
-        self._at_hand: list[Any] = [self, self, len, evaluate, self._memory, weights, VERDICTS]
+        self._at_hand: list[Any] = [self, self, len, samples, VERDICTS]
+        self._at_hand += evaluate, address_of(memory), self._size
 
     @micropython.viper
     def check(self, x: Any, y: Any) -> Any:
-        """Return the verdict on two arrays of 16 samples, each of type 'h' or 'H'."""
-        known_x, known_y, size, evaluate, memory, weights, verdicts = self._at_hand
-        if x is not known_x or y is not known_y or int(size(x)) != 16 or int(size(y)) != 16:
-            gate, at_hand = self._gate, self._at_hand
+        """Return the verdict on two arrays of `samples` samples, each of type 'h' or 'H'.
+
+        Lists and tuples will do too, but they allocate.
+        """
+        known_x, known_y, length, count, verdicts, evaluate, address, size = self._at_hand
+        if x is not known_x or y is not known_y or length(x) is not count or length(y) is not count:
+            at_hand = self._admit(x, y)
+            x, y = at_hand[0], at_hand[1]
+        return verdicts[evaluate(address, size, x, y)]
+
+    def _admit(self, x: "Any", y: "Any") -> "Any":
+        gate, memory, at_hand = self._gate, self._memory, self._at_hand
+        try:
             memory[SORT.x_flip], memory[SORT.y_flip] = gate.sign_flip(x), gate.sign_flip(y)
-            at_hand[0], at_hand[1] = x, y
-        return verdicts[evaluate(memory, weights, x, y)]
+        except TypeError:
+            x, y = as_samples(x), as_samples(y)
+            memory[SORT.x_flip], memory[SORT.y_flip] = gate.sign_flip(x), gate.sign_flip(y)
+        at_hand[0], at_hand[1] = x, y
+        return at_hand
 
     def _word(self, network: str, at: int) -> int:
         if network != self.network:
@@ -86,26 +113,16 @@ class Checker:
     @property
     def pvalue(self) -> int:
         """An upper bound on the last p-value, in parts per billion."""
-        return self._word("wide", WIDE.pvalue)
+        return self._word("wide", WIDE.answer + ANSWER.pvalue)
 
     @property
-    def r(self) -> int:
-        """Pearson's correlation. This and r0 and r1 are in 65536ths."""
-        return self._word("paper", PAPER.r)
+    def rank_correlation(self) -> int:
+        """Spearman's, in thousandths; 0 for a constant channel."""
+        first, second = self._word("wide", WIDE.x_record), self._memory[WIDE.y_record]
+        return thousandths(self._correlate(self._at_hand[6], self._size, first, second))
 
-    @property
-    def r0(self) -> int:
-        return self._word("paper", PAPER.r0)
-
-    @property
-    def r1(self) -> int:
-        return self._word("paper", PAPER.r1)
-
-    @property
-    def code(self) -> int:
-        """The three neurons' bits: r's is the lowest."""
-        return self._word("paper", PAPER.code)
-
-    @property
-    def hamming(self) -> int:
-        return self._word("paper", PAPER.hamming)
+    def __getattr__(self, name: str) -> int:
+        """The paper's `r`, `r0` and `r1` in 65536ths, their bits' `code`, and its `hamming`."""
+        if name not in _PAPER_FIELDS:
+            raise AttributeError(name)
+        return self._word("paper", PAPER.r + _PAPER_FIELDS.index(name))

@@ -1,51 +1,93 @@
-"""Loads the network file, which is an image of the words that the kernels read."""
+"""Loads what the kernels need of the network file, for the counts of samples in use."""
 
-import struct
-from array import array
 from binascii import crc32
+from typing import TYPE_CHECKING
 
 import micropython
 
-from .layout.memory import NETWORK
+from .layout.memory import RECORD, SORT, WIDE
+from .layout.notation import inline
+from .layout.weights import CHECK_MASK, COMMON, FEWEST, FORMAT, HEADER, MOST_SHORT, SIZE, VERY_LONG
+from .words import address_of, zeros
+
+if TYPE_CHECKING:
+    from array import array
+    from typing import Any
 
 FILE = __file__.rsplit("network.", 1)[0] + "wide.net"
-_HEADER = "<4sIII"  # magic, format, the image's words, the image's CRC-32
-_MAGIC, _FORMAT = b"i16n", 1
 
 
-@micropython.viper
-def clear(word: ptr32, start: int, end: int):
-    for i in range(start, end):
-        word[i] = 0
-
-
-def zeros(words: int) -> "array[int]":
-    memory = array("i", range(words))  # the one way to size an array without a second copy
-    clear(memory, 0, words)
+def wide_memory(fixed: int, samples: int, more: int = 0) -> "array[int]":
+    """A block of `fixed` words, then the keys and two records for `samples`, then `more` words."""
+    x_record = fixed + 2 * (samples + 1)
+    memory = zeros(x_record + 2 * (RECORD.rows + samples) + more)
+    memory[SORT.count], memory[SORT.keys], memory[WIDE.y_column] = samples, fixed + 1, 1
+    memory[WIDE.x_record], memory[WIDE.y_record] = x_record, x_record + RECORD.rows + samples
     return memory
 
 
+@inline
+def size_number(count: int) -> int:
+    return (count if count <= MOST_SHORT else MOST_SHORT + 1 + int(count >= VERY_LONG)) - FEWEST
+
+
 @micropython.viper
-def address_of(word: ptr32) -> int:
-    """A word address, which always fits a small integer. The heap never moves an array."""
-    return int(word) >> 2
+def _widen(word: ptr32, start: int, count: int) -> None:
+    """Turn the signed bytes in the first half of some words into their lanes."""
+    lanes = ptr8(int(word) + 4 * start)
+    while count:
+        count -= 1
+        low, high = lanes[2 * count] ^ 128, lanes[2 * count + 1] ^ 128
+        word[start + count] = low - 128 + ((high - 128) << 16)
 
 
-_loaded: "list[array[int]]" = []
+def _read(file: "Any", at: int, part: "memoryview") -> None:
+    file.seek(at)
+    file.readinto(part)
+    if part[0] != crc32(part[1:], FORMAT) & CHECK_MASK:
+        raise ValueError(FILE + " is damaged or from another release: run `indep16 flash`")
 
 
-def image() -> "array[int]":
-    if not _loaded:
-        words = zeros(NETWORK.WORDS)
-        with open(FILE, "rb") as file:
-            header = file.read(struct.calcsize(_HEADER))
-            file.readinto(words)
-        if header != struct.pack(_HEADER, _MAGIC, _FORMAT, NETWORK.WORDS, crc32(words)):
-            raise ValueError(FILE + " is damaged or from another release: run `indep16 flash`")
-        _loaded.append(words)
-    return _loaded[0]
+def header() -> "array[int]":
+    words = zeros(HEADER.WORDS)
+    with open(FILE, "rb") as file:
+        _read(file, 0, memoryview(words))
+    return words
 
 
-def shared() -> int:
-    """The address of the one copy of the network."""
-    return address_of(image())
+def _load(first: int, last: int) -> "array[int]":
+    """The common tables, the sizes, and each set of weights that they use."""
+    size, starts, end = zeros(SIZE.WORDS), {}, COMMON.WORDS + (last + 1 - first) * SIZE.WORDS
+    with open(FILE, "rb") as file:
+        _read(file, 0, memoryview(zeros(HEADER.WORDS)))
+        for number in range(first, last + 1):
+            _read(file, HEADER.BYTES + COMMON.BYTES + number * SIZE.BYTES, memoryview(size))
+            if size[SIZE.weights] not in starts:
+                starts[size[SIZE.weights]] = end + 1, size[SIZE.weight_words]
+                end += 1 + size[SIZE.weight_words]
+        image = zeros(end)
+        view = memoryview(image)
+        _read(file, HEADER.BYTES, view[: COMMON.WORDS])
+        for number in range(first, last + 1):
+            at = COMMON.WORDS + (number - first) * SIZE.WORDS
+            part = view[at : at + SIZE.WORDS]
+            _read(file, HEADER.BYTES + COMMON.BYTES + number * SIZE.BYTES, part)
+            part[SIZE.weights], part[SIZE.common] = starts[part[SIZE.weights]][0] - at, -at
+        for place, (start, words) in starts.items():
+            _read(file, place, view[start - 1 : start + words // 2])
+            _widen(image, start, words)
+    return image
+
+
+_loaded: "dict[tuple[int, int], array[int]]" = {}
+
+
+def shared(count: int, fewest: int = 0) -> int:
+    """The address of the one copy of the SIZE for `count`. Those down to `fewest` lie before it."""
+    last = size_number(count)
+    first = size_number(fewest) if fewest else last
+    for (low, high), image in list(_loaded.items()):
+        if low <= first and last <= high:
+            return address_of(image) + COMMON.WORDS + (last - low) * SIZE.WORDS
+    _loaded.setdefault((first, last), _load(first, last))  # another thread may have been quicker
+    return shared(count, fewest)

@@ -1,4 +1,4 @@
-"""Reads sensors at a steady pace, asleep in between. The only code that touches hardware."""
+"""Reads sensors at a steady pace, asleep in between."""
 
 import sys
 import time
@@ -9,11 +9,12 @@ from micropython import const
 
 if TYPE_CHECKING:
     from array import array
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
     from typing import Any
 
 ADC_RAILS = (24, 4071)  # real converters stop a little short of 0 and 4095
 _WORTH_SLEEPING_US = const(2000)
+_DEFAULT_HERTZ = const(125_000_000)
 
 
 def is_adc(source: "Any") -> bool:
@@ -21,15 +22,17 @@ def is_adc(source: "Any") -> bool:
     return not callable(source) or hasattr(source, "irq")
 
 
-def adc_reader(source: "Any") -> "Callable[[], int]":
+def _adc_reader(source: "Any") -> "Callable[[], int]":
     """A function that reads the source's voltage, in 12 bits."""
     import machine  # not at the top, so that a PC can run a monitor on functions
 
     if isinstance(source, (int, str)):
         source = machine.Pin(source)
-    convert: Callable[[], int] = (
-        source if hasattr(source, "read_u16") else machine.ADC(source)
-    ).read_u16
+    if not hasattr(source, "read_u16"):
+        source = machine.ADC(source)
+        if hasattr(source, "ATTN_11DB"):  # up to MicroPython 1.25, an ESP32 stops at 0.95 V
+            source.atten(source.ATTN_11DB)
+    convert: Callable[[], int] = source.read_u16
 
     def read() -> int:
         # The channels share one capacitor, whose leftover charge would look like dependence.
@@ -39,62 +42,54 @@ def adc_reader(source: "Any") -> "Callable[[], int]":
     return read
 
 
-def deepest_safe_sleep() -> "Callable[[int], None]":
-    """`lightsleep` where it is known to keep the serial link alive, else an idle wait."""
-    if sys.platform == "rp2" and sys.implementation.version >= (1, 24):
-        import machine
-
-        return machine.lightsleep
-    return time.sleep_ms
-
-
-_timers: "dict[object, Any]" = {}
-
-
-def start_timer(owner: object, period_us: int, tick: "Callable[[], None]") -> None:
-    """Call `tick` in the background, between the main program's own steps."""
-    import machine
-
-    if _timers:
-        raise ValueError("a monitor is already sampling from the timer: stop it first")
-    timer = machine.Timer(0 if sys.platform == "esp32" else -1)
-    timer.init(period=max(1, period_us // 1000), callback=lambda _: tick())
-    _timers[owner] = timer
-
-
-def stop_timer(owner: object = None) -> None:
-    """Stop the owner's timer, or with no owner anyone's."""
-    if _timers and (owner is None or owner in _timers):
-        _timers.popitem()[1].deinit()
-
-
-class Sampler:
-    """Fills two arrays of 16 samples. `lowest` is the least value that they can hold."""
-
-    def __init__(
-        self,
-        sources: "tuple[Callable[[], int], Callable[[], int]]",
-        arrays: "tuple[array[int], array[int]]",
-        lowest: int,
-        period_us: int,
-        sleep_ms: "Callable[[int], None]",
-    ) -> None:
-        # Finding attributes one by one would keep the processor awake twice as long.
-        self._for_taking = sources + arrays + (lowest,)
-        self._for_waiting = time.ticks_us, time.ticks_diff, time.ticks_add, sleep_ms, period_us
-        self._filled, self._due = 0, time.ticks_us()
+def filler(sources: "Sequence[Any]") -> "Callable[[array[int]], None]":
+    """A function that fills an array with one reading of each source."""
+    readers = [_adc_reader(source) if is_adc(source) else source for source in sources]
 
     @micropython.native
-    def take(self) -> bool:
-        """Add one sample now, and say whether it completed a buffer."""
-        read_x, read_y, xs, ys, lowest = self._for_taking
-        x, y, at = read_x(), read_y(), self._filled
-        if ((x - lowest) | (y - lowest)) >> 16:  # an array would wrap it silently
-            raise ValueError(f"a reading of {x}, {y} needs more than 16 bits, or signed=True")
-        xs[at] = x
-        ys[at] = y
-        self._filled = (at + 1) & 15
-        return at == 15
+    def fill(reading: "array[int]") -> None:
+        channel = 0
+        for read in readers:
+            reading[channel] = read()
+            channel += 1  # noqa: SIM113 (`enumerate` would allocate)
+
+    return fill
+
+
+@micropython.viper
+def _may_sleep_deeply() -> int:
+    """On an RP2040: whether a host has configured its USB, and its watchdog is off."""
+    usb, watchdog = ptr32(0x5011 << 16), ptr32(0x4005_8 << 12)
+    # An endpoint's control word is set once the host has chosen a configuration.
+    configured = int(usb[0] & 0x7F != 0) & (ptr32(0x5010 << 16)[2] >> 31)
+    return configured & ~(watchdog[0] >> 30) & 1
+
+
+def deepest_safe_sleep() -> "Callable[[int], None]":
+    """An idle wait, or on an RP2040 `lightsleep` while that is safe.
+
+    `lightsleep` stops USB unless a host has mounted the board, sets the clock back to its default,
+    and can lock up a board whose watchdog fires meanwhile. Each can change, so each sleep looks.
+    """
+    implementation = sys.implementation
+    if "RP2040" not in getattr(implementation, "_machine", "") or implementation.version < (1, 24):
+        return time.sleep_ms
+    import machine
+
+    hertz, deep, idle = machine.freq, machine.lightsleep, time.sleep_ms
+
+    @micropython.native
+    def sleep_ms(ms: int) -> None:
+        (deep if hertz() == _DEFAULT_HERTZ and _may_sleep_deeply() else idle)(ms)
+
+    return sleep_ms
+
+
+class Pacer:
+    def __init__(self, period_us: int, sleep_ms: "Callable[[int], None]") -> None:
+        # Finding attributes one by one would keep the processor awake twice as long.
+        self._at_hand = time.ticks_us, time.ticks_diff, time.ticks_add, sleep_ms, period_us
+        self._due = time.ticks_us()
 
     @micropython.native
     def wait(self) -> None:
@@ -102,7 +97,7 @@ class Sampler:
 
         From a period of 2 ms up this sleeps, and a sample may be half a millisecond off.
         """
-        now, difference, advance, sleep_ms, period = self._for_waiting
+        now, difference, advance, sleep_ms, period = self._at_hand
         due = self._due
         left = difference(due, now())
         if not -period < left <= period + 500:

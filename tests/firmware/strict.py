@@ -63,6 +63,7 @@ def viper(function):
 
     @wraps(function)
     def call(*arguments):
+        assert not any(isinstance(value, Pointer) for value in arguments), "it could allocate"
         converted = [
             kind(fits(value, 31)) if issubclass(kind, Pointer) else fits(value, 31)
             for kind, value in zip(kinds, arguments, strict=True)

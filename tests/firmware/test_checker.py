@@ -2,12 +2,14 @@ from array import array
 
 import numpy as np
 import pytest
+from scipy.stats import spearmanr
 
+import indep16
 from indep16.model import network_file
 from indep16.reference import paper as reference
 from indep16_device import CANNOT_TELL, DEPENDENT, Checker, network
-from indep16_device.layout.memory import PAPER, WIDE
-from indep16_device.link import selftest
+from indep16_device.layout.protocol import LONG_PART, WATCH_PART
+from indep16_device.link import selftest, signal_selftest
 
 X = array("h", [3, -1, 4, 1, -5, 9, 2, -6, 5, 8, -9, 7, 0, -3, 6, -8])
 NETWORKS = ["paper", "wide"]
@@ -19,7 +21,8 @@ NETWORKS = ["paper", "wide"]
     [
         (X[:15], ValueError),
         (X + X, ValueError),
-        (list(X), TypeError),
+        ([*X[:15], 1 << 16], ValueError),
+        ([*X[:15], 0.5], TypeError),
         (None, TypeError),
         (bytes(32), TypeError),
         (array("b", X), TypeError),
@@ -76,7 +79,17 @@ def test_tie_breaks_differ_by_buffer_and_repeat_by_number():
 
 
 @pytest.mark.parametrize(
-    "settings", [{"alpha": 0.05}, {"alpha": 0}, {"alpha": 10**9}, {"seed": -1}, {"network": "x"}]
+    "settings",
+    [
+        {"alpha": 0.05},
+        {"alpha": 0},
+        {"alpha": 10**9},
+        {"seed": -1},
+        {"network": "x"},
+        {"samples": 4},
+        {"samples": 65},
+        {"samples": 12, "network": "paper"},
+    ],
 )
 def test_bad_settings_are_refused(settings):
     with pytest.raises((TypeError, ValueError), match=next(iter(settings))):
@@ -86,20 +99,49 @@ def test_bad_settings_are_refused(settings):
 def test_the_self_tests_answers_are_the_references():
     expected = reference.evaluate(np.array([selftest._X]), np.array([selftest._Y])).functionals[0]
     assert np.array(selftest._PAPER_ANSWER) / 65536 == pytest.approx(expected, rel=1e-3)
-    assert selftest.passes(network.zeros(PAPER.WORDS), network.zeros(WIDE.WORDS))
+    assert selftest.passes()
+    assert signal_selftest.passes(LONG_PART)
+    assert signal_selftest.passes(WATCH_PART)
 
 
-@pytest.mark.parametrize("damage", [lambda b: b[:-4], lambda b: b[:99] + b"?" + b[100:]])
+@pytest.mark.parametrize(
+    "damage",
+    [lambda b: b[:9000], lambda b: b[:99] + b"?" + b[100:], lambda b: b"i16n\1\0\0\0" + b[8:]],
+)
 def test_a_damaged_network_file_is_refused(tmp_path, monkeypatch, damage):
     path = tmp_path / "wide.net"
     path.write_bytes(damage(network_file.SHIPPED.read_bytes()))
     monkeypatch.setattr(network, "FILE", str(path))
-    monkeypatch.setattr(network, "_loaded", [])
+    monkeypatch.setattr(network, "_loaded", {})
     with pytest.raises(ValueError, match="damaged"):
         Checker()
     with pytest.raises(ValueError, match="damaged"):
-        network_file.read(path)
+        network_file.load(path)
 
 
-def test_the_network_file_is_at_most_16_kib():
-    assert network_file.SHIPPED.stat().st_size <= 16 * 1024
+def test_the_network_file_is_at_most_96_kib():
+    assert network_file.SHIPPED.stat().st_size <= 96 * 1024
+
+
+@pytest.mark.parametrize("samples", [5, 16, 31, 64])
+def test_any_count_answers_as_the_api_does_and_takes_lists(rng, samples):
+    checker = Checker(samples=samples)
+    x, noise = rng.integers(-20, 20, (2, 50, samples))
+    expected = indep16.check(x, x + noise)
+    for i in range(50):
+        assert checker.check(x[i].tolist(), tuple((x + noise)[i].tolist())) == expected.verdict[i]
+        assert checker.pvalue / 1e9 == expected.pvalue[i]
+        true = spearmanr(x[i], x[i] + noise[i]).statistic
+        assert checker.rank_correlation / 1000 == pytest.approx(true, abs=0.001)
+
+
+def test_too_few_rows_for_the_alpha_are_named():
+    checker = Checker(alpha=10_000_000, samples=5)
+    assert checker.check([2, 0, 4, 1, 3], [2, 0, 4, 1, 3]) == CANNOT_TELL
+    assert (checker.reason, checker.pvalue) == ("too few rows", 16_666_667)
+
+
+def test_objects_share_one_copy_of_only_their_own_size(monkeypatch):
+    monkeypatch.setattr(network, "_loaded", {})
+    assert Checker()._size == Checker()._size
+    assert [4 * len(image) < 6000 for image in network._loaded.values()] == [True]

@@ -7,77 +7,90 @@ from array import array
 import numpy as np
 import pytest
 
+import indep16_device
 from indep16.boards import compiling
 from indep16.model import batch, network_file
-from indep16.model.network_file import split_lanes
+from indep16.model.settings import Settings
 from indep16.model.sources import board_modules
-from indep16_device.kernels import integers
-from indep16_device.layout.memory import EVIDENCE, MOST_BUFFERS, PAPER, WIDE
-from indep16_device.verdicts import VERDICTS
+from indep16.validation import scenarios
+from indep16_device.kernels import coincidence, integers
+from indep16_device.layout.memory import PAPER
+from indep16_device.verdicts import VERDICTS, thousandths
 from tests.firmware import strict
 from tests.support import as_array, mixed_buffers
 
 SOURCES = board_modules()
 
 
-def test_no_intermediate_of_either_network_leaves_32_bits(rng):
-    x, y = mixed_buffers(rng, 600)
-    paper, wide = strict.load().Checker("paper"), strict.load().Checker(alpha=500_000_000)
-    expected = {
-        n: batch.run(n, x.view("u2") ^ 0x8000, y, batch.Settings(0.5)) for n in batch.ANSWERS
-    }
+@pytest.mark.parametrize("samples", [5, 16, 64])
+def test_no_intermediate_of_either_network_leaves_32_bits(rng, samples):
+    x, y = mixed_buffers(rng, 4000 // samples, samples)
+    paper = strict.load().Checker("paper")
+    wide = strict.load().Checker(alpha=500_000_000, samples=samples)
+    networks = batch.ANSWERS if samples == 16 else ["wide"]
+    expected = {n: batch.run(n, x.view("u2") ^ 0x8000, y, Settings(0.5)) for n in networks}
     for i, pair in enumerate(zip(map(as_array, x), map(as_array, y), strict=True)):
-        assert paper.check(*pair) == VERDICTS[expected["paper"]["outcome"][i]]
-        assert [paper.r, paper.r0, paper.r1] == expected["paper"]["functionals"][i].tolist()
+        if samples == 16:
+            assert paper.check(*pair) == VERDICTS[expected["paper"]["outcome"][i]]
+            assert [paper.r, paper.r0, paper.r1] == expected["paper"]["functionals"][i].tolist()
         assert wide.check(*pair) == VERDICTS[expected["wide"]["outcome"][i]]
         assert wide.pvalue == expected["wide"]["pvalue"][i]
+        assert wide.rank_correlation == thousandths(expected["wide"]["correlation"][i])
 
 
-@pytest.mark.parametrize("buffers", [1, 3])
-def test_no_intermediate_of_a_screen_leaves_32_bits(rng, buffers):
-    table = mixed_buffers(rng, 9 * buffers)[1].reshape(9, -1).T
-    table[:, 7] = table[:, 8] = rng.integers(65536, size=len(table))
-    screen = strict.load().Screen(9, buffers, alpha=500_000_000)
-    for example in table:
-        screen.add(as_array(example))
-    screen.run()
-    assert (7, 8, 1000) in [(p.first, p.second, p.rank_correlation) for p in screen.findings()]
+@pytest.mark.parametrize(("rows", "features"), [(16, 12), (70, 8), (1100, 3)])
+def test_no_intermediate_of_a_screen_leaves_32_bits(rng, rows, features):
+    table = mixed_buffers(rng, features, rows)[1].T.copy()
+    table[:, -1] = table[:, -2] = rng.integers(65536, size=rows) * (rng.random(rows) < 0.4)
+    table[3] = table[1]
+    results = []
+    for package in (strict.load(), indep16_device):
+        screen = package.Screen(features, alpha=500_000_000, examples=rows)
+        screen.omit(2, 0)
+        for example in table:
+            screen.add(as_array(example))
+        screen.run()
+        results.append(
+            (list(map(tuple, screen.findings())), screen.groups(), screen.least_dependent(2))
+        )
+    assert results[0] == results[1]
+    assert (features - 2, features - 1, 1000) in [(*pair[:2], pair[4]) for pair in results[0][0]]
 
 
-def test_the_longest_run_of_evidence_stays_within_32_bits():
-    evidence, network = strict.load("kernels.evidence"), strict.load("network")
-    memory, most = network.zeros(EVIDENCE.WORDS), MOST_BUFFERS
-    strongest = int(network_file.read()["direction_scores"].max())
-    memory[WIDE.ordered] = 1
-    memory = array("i", memory)
-    memory[EVIDENCE.counted : EVIDENCE.raw_pvalue] = array(
-        "i", 2 * [most, -strongest * most, strongest * most] + 6 * [-4096 * most]
+def test_no_intermediate_of_a_watch_leaves_32_bits(rng):
+    hostile = scenarios.hostile_channel(rng, (8, 32)).ravel()
+    time = np.arange(len(hostile))
+    channels = np.array(
+        [hostile, 65535 - hostile, 32767 * (1 + np.sin(time / 9)), time % 2 * 65535]
     )
-    assert evidence.explained(memory) == 1024
-    assert evidence._pvalue(memory, network.shared(), EVIDENCE.counted, 0) <= 5
+    judges = strict.load().Judge(channels=4), indep16_device.Judge(channels=4)
+    for reading in channels.T.astype(int).tolist():
+        assert judges[0].feed(reading) == judges[1].feed(reading)
+    assert judges[0].words == judges[1].words
+    assert judges[0].decisions > 0
 
 
 def test_the_strict_loader_catches_an_overflow_and_a_stray_write():
-    paper = strict.load("kernels.paper")
+    paper, words = strict.load("kernels.paper"), strict.load("words")
     x, y = array("H", range(16)), array("H", [0, 65535] * 8)
     with pytest.raises(SystemExit, match="access at byte"):
-        paper.evaluate(array("i", bytes(PAPER.BYTES - 4)), 0, x, y)
+        paper.evaluate(words.address_of(words.zeros(PAPER.WORDS - 1)), 0, x, y)
     with pytest.raises(OverflowError):
         strict.load("kernels.integers").root(1 << 30)
 
 
-def test_the_shipped_weights_keep_every_sum_in_its_lane():
-    image = network_file.read()
-    for scores in (image["first_scores"], split_lanes(image["second_scores"])):
-        assert np.linalg.norm(scores, axis=-1).max() <= 181
-    steps = np.cumsum(split_lanes(image["classifier"])[:, :0:-1], axis=1)
-    assert 0 <= steps.min() <= 127 * steps.max() < 2**15
-    hidden, top = split_lanes(image["hidden"]), 2 ** int(image["depth"]) - 1
-    assert top * max(hidden.clip(min=0).sum(1).max(), -hidden.clip(max=0).sum(1).min()) < 2**15
-    assert image["traits"].max() <= top
-    assert np.abs(image["output"]).sum() < 2**10
-    tables = np.abs(split_lanes(image["table"])).reshape(2, 15, 31)
-    assert (tables.max(axis=2) @ np.arange(15, 0, -1)).max() < 2**14
+@pytest.mark.parametrize("count", [*range(5, 66), 128])
+def test_the_shipped_weights_keep_every_sum_in_its_lane(count):
+    network = network_file.shipped()
+    weights, kept = network.weights(count), min(count, 64)
+    bins = network.size(count)["bins"][:kept]
+    for name in ("first_scores", "second_scores"):
+        assert np.linalg.norm(weights[name][:, :, bins], axis=2).max() <= 127
+    assert 127 * np.abs(np.cumsum(weights["classifier"][:, ::-1], axis=1)).max() < 2**15
+    assert 127 * np.abs(weights["hidden"]).sum(axis=1).max() < 2**15
+    assert weights["biases"].min() >= 0
+    neighbours = (kept - 1 - np.arange(len(weights["table"]))).clip(min=0)
+    assert (neighbours @ np.abs(weights["table"]).max(axis=1)).max() < 2**15
 
 
 @pytest.mark.parametrize("source", SOURCES, ids=lambda source: source.stem)
@@ -105,5 +118,9 @@ def test_the_firmware_compiles_and_only_cortex_m_gets_assembly(architecture):
 def test_roots_and_logarithms(rng):
     for square in [0, 1, 2, 3, 4, 2**30 - 1, 2**30, 2**31 - 1, *rng.integers(2**31, size=500)]:
         assert integers.root(int(square)) == math.isqrt(square)
-    for ratio in [1, 2, 5, 100, 213, 10**6, 17 * 10**6]:
-        assert 0 <= integers.log_ratio(ratio, 1) - 256 * math.log(ratio) + 0.1 <= 1.2
+    for value in [1, 2, 5, 100, 213, 10**6, 2**30]:
+        assert integers.log(value) == pytest.approx(256 * math.log(value), abs=1)
+    for surprise in range(0, 4000, 7):
+        assert coincidence.chance(surprise) == pytest.approx(
+            1e9 * math.exp(-surprise / 256), rel=0.01
+        )

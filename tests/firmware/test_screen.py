@@ -6,17 +6,16 @@ import pytest
 from scipy import stats
 
 from indep16.model.convert import to_samples
-from indep16_device import Screen
+from indep16_device import Result, Screen
 from indep16_device.layout.outcomes import CONSTANT, DRIFT
 from tests.support import as_array
+from tools.benchmarks import subsets
 
 
 def screened(table, **settings):
-    buffers = len(table) // 16
-    screen = Screen(table.shape[1], buffers, **settings)
-    for rows in np.split(table, buffers):
-        for example in to_samples(rows.T).T:
-            screen.add(as_array(example))
+    screen = Screen(table.shape[1], examples=len(table), **settings)
+    for example in to_samples(table.T).T:
+        screen.add(as_array(example))
     screen.run()
     return screen
 
@@ -27,7 +26,7 @@ def factor_table(rng, rows, features):
     ) * rng.uniform(0, 1.5, features)
 
 
-@pytest.mark.parametrize("rows", [16, 48])
+@pytest.mark.parametrize("rows", [9, 16, 48, 100])
 def test_the_subset_avoids_every_suspect_and_groups_hold_only_findings(rng, rows):
     for _ in range(10):
         screen = screened(factor_table(rng, rows, 25))
@@ -59,12 +58,6 @@ def test_rank_correlation_is_spearmans_with_ties(rng):
         assert screen.pair(a, b).rank_correlation / 1000 == pytest.approx(expected[a, b], abs=0.001)
 
 
-def test_direction_survives_from_buffer_to_buffer_whichever_way_each_is_skewed(rng):
-    x, noise = rng.normal(size=(2, 16 * 40))
-    screen = screened(np.column_stack([x, -0.3 * x + noise]))
-    assert screen.pair(0, 1).pvalue < 10_000
-
-
 def test_a_drifting_copy_is_listed_first_and_kept_out_of_the_subset(rng):
     table = rng.normal(size=(16, 6))
     table[:, 1] = table[:, 0] ** 2
@@ -78,20 +71,86 @@ def test_a_drifting_copy_is_listed_first_and_kept_out_of_the_subset(rng):
     assert screen.pair(2, 3).outcome == CONSTANT
 
 
-def test_least_dependent_extends_the_subset(rng):
-    screen = screened(factor_table(rng, 16, 15))
-    sets = [set(screen.least_dependent(k)) for k in range(16)]
-    assert all(len(sets[k]) == k and sets[k] < sets[k + 1] for k in range(15))
-    assert sets[len(screen.keep())] == set(screen.keep())
+@pytest.mark.parametrize(("features", "count"), [(14, 4), (14, 9), (150, 10), (150, 140)])
+def test_least_dependent_is_no_worse_than_plain_elimination(rng, features, count):
+    for _ in range(5):
+        table = factor_table(rng, 30, features)
+        matrix, subset = subsets.spearman(table), screened(table).least_dependent(count)
+        assert len(set(subset)) == count
+        plain = subsets.worst(matrix, subsets.eliminated(matrix, count))
+        assert subsets.worst(matrix, subset) <= plain + (0.002 if count < 128 else 0.02)
+
+
+def test_least_dependent_avoids_a_curve_that_has_no_correlation(rng):
+    table = rng.normal(size=(41, 3))
+    table[:, 0] = rng.permutation(41) - 20
+    table[:, 1] = table[:, 0] ** 2
+    assert 2 in screened(table).least_dependent(2)
+
+
+def test_a_feature_is_grouped_with_its_strongest_partner(rng):
+    one, other, *noise = rng.normal(size=(4, 60))
+    middle = one + other
+    table = np.c_[one, one + 0.01 * noise[0], middle, middle + 0.01 * noise[1], other, -other]
+    groups = screened(table).groups()
+    assert all(any({a, a + 1} <= set(group) for group in groups) for a in (0, 2, 4))
+
+
+def test_priority_and_a_limit_on_the_correlation_choose_the_subset(rng):
+    x, noise = rng.normal(size=(2, 60))
+    table = np.c_[x, x + noise, -x]
+    assert screened(table, priority=[0, 1, 0]).keep() == [1]
+    assert screened(table, priority=[0, 0, 1], max_correlation=900).keep() == [1, 2]
+
+
+def test_a_copied_example_is_named_and_is_no_evidence(rng):
+    table = rng.integers(9999, size=(12, 8))
+    screen = screened(table[[0, 1, 2, 1, *range(3, 12), 0]])
+    assert (screen.copies(), screen.repeats()) == ([3, 13], [])
+    assert screen.pair(2, 5) == screened(table).pair(2, 5)
+
+
+def test_lists_may_turn_signed_while_the_earlier_samples_allow():
+    screen = Screen(2, examples=5)
+    for example in ([1, 2], (9, 18), [-4, -8], [3, 6], [-1, -2]):
+        screen.add(example)
+    screen.run()
+    assert screen.pair(0, 1).rank_correlation == 1000
+    screen = Screen(2, examples=5)
+    screen.add([40_000, 1])
+    with pytest.raises(ValueError, match="do not all fit"):
+        screen.add([-1, 1])
+
+
+def test_a_result_is_saved_without_samples_and_survives_a_power_cut(rng, tmp_path):
+    path, draft = tmp_path / "result", tmp_path / "result.new"
+    screen = screened(factor_table(rng, 20, 9))
+    expected = screen.keep(), screen.groups(), screen.least_dependent(4)
+    screen.wipe()
+    screen.save(str(path))
+    whole = path.read_bytes()
+
+    def loaded():
+        result = Result.load(str(path))
+        return result.keep(), result.groups(), result.least_dependent(4)
+
+    draft.write_bytes(whole[:50])  # cut off while writing
+    assert loaded() == expected
+    path.replace(draft)  # cut off between removing the old file and renaming the new
+    assert loaded() == expected
+    path.write_bytes(whole[:-4])
+    with pytest.raises(ValueError, match="damaged"):
+        loaded()
 
 
 def test_wiping_leaves_no_sample_or_rank(rng):
     screen = screened(factor_table(rng, 16, 8))
-    results = screen.keep(), screen.groups()
+    results = screen.keep(), screen.groups(), screen.least_dependent(3)
     screen.wipe()
-    stores = screen._memory, screen._examples, *screen._columns, screen._gate._gauge.getvalue()
-    assert not any(any(store) for store in stores)
-    assert (screen.keep(), screen.groups()) == results
+    examples = screen._work.examples
+    stores = screen._work.memory, examples._cells, examples.x, examples.y
+    assert not any(any(store) for store in (*stores, screen._gate._gauge.getvalue()))
+    assert (screen.keep(), screen.groups(), screen.least_dependent(3)) == results
     with pytest.raises(ValueError, match="wiped"):
         screen.pair(0, 1)
 
@@ -99,7 +158,7 @@ def test_wiping_leaves_no_sample_or_rank(rng):
 def test_examples_that_do_not_fit_are_refused_and_change_nothing():
     screen = Screen(3)
     screen.add(array("h", [1, 2, 3]))
-    for bad in (array("h", [1, 2]), array("i", [1, 2, 3]), array("H", [1, 2, 3]), [1, 2, 3]):
+    for bad in (array("h", [1, 2]), array("i", [1, 2, 3]), array("H", [1, 2, 3]), [1, 2, 3.0]):
         with pytest.raises((TypeError, ValueError)):
             screen.add(bad)
     assert screen.added == 1

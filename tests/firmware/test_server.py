@@ -3,6 +3,7 @@
 import io
 from types import SimpleNamespace
 
+import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -58,7 +59,9 @@ def serve(stream):
     server = strict.load("link.server").Server(source, sink, "test", 512)
     while len(stream) - source.tell() >= server.wanted:
         server.serve()
-    frames = [frame + bytes([protocol.END]) for frame in sent.split(bytes([protocol.END]))[1:-1]]
+    frames = [
+        frame + bytes([protocol.END]) for frame in sent.split(bytes([protocol.END]))[1:-1] if frame
+    ]
     return [frame[: wire.unseal(frame, len(frame), TABLE)] for frame in frames]
 
 
@@ -81,9 +84,9 @@ def test_random_requests_with_a_right_crc_are_each_answered(rng):
             [0, 1, 2, 3, 37, 500, 5000, 2**32 - 1], 19, p=[0.1, 0.3, 0.3, 0.2] + 4 * [0.025]
         )
         payload = rng.bytes(76) if sequence % 3 == 0 else small.astype("<u4").tobytes()
-        command = int(rng.choice([*range(12), *6 * [protocol.SCREEN_ADD]]))
+        command = int(rng.choice([*range(13), *6 * [protocol.SCREEN_ADD]]))
         if command == protocol.SCREEN_BEGIN and sequence % 3:
-            payload = small.clip(max=3).astype("<u4").tobytes()
+            payload = (small[:5].clip(max=3) + np.array([0, 4, 0, 0, 0])).astype("<u4").tobytes()
         requests.append(request(command, sequence, payload, int(rng.integers(256))))
     replies = serve(b"".join(requests))
     assert [reply[2] + 256 * reply[3] for reply in replies] == list(range(500))
@@ -93,8 +96,8 @@ def test_random_requests_with_a_right_crc_are_each_answered(rng):
 
 
 def test_a_repeated_job_is_answered_again_but_not_run_again():
-    settings = b"".join(n.to_bytes(4, "little") for n in (0, 0, 0, 0, 10**7, 10**7, 500, 0))
+    settings = b"".join(n.to_bytes(4, "little") for n in (2, 0, 0, 10**7, 10**7, 500, 0))
     begin = request(protocol.MONITOR_BEGIN, 0, settings, protocol.REPLAY)
     first, second = request(protocol.MONITOR_STEP, 1), request(protocol.MONITOR_STEP, 2)
     replies = serve(begin + first + first + second)
-    assert [reply[8] for reply in replies[1:]] == [1, 1, 2]  # buffers so far
+    assert [reply[12] for reply in replies[1:]] == [1, 1, 2]  # buffers so far

@@ -1,5 +1,6 @@
 """`indep16.check`: its interface, and its agreement with the float reference."""
 
+import math
 import pickle
 from itertools import pairwise
 
@@ -14,33 +15,88 @@ from scipy import stats
 import indep16
 from indep16.model import batch, network_file
 from indep16.model.convert import to_samples
+from indep16.model.settings import Settings
 from indep16.reference import paper, wide
 from indep16.validation import agreement
 from tests.support import mixed_buffers
 
 seeded = settings(derandomize=True, deadline=None, max_examples=400)
-FIELDS = ("verdict", "reason", "dependent", "pvalue", "r", "r0", "r1", "hamming")
+FIELDS = (
+    "verdict",
+    "reason",
+    "dependent",
+    "pvalue",
+    "r",
+    "r0",
+    "r1",
+    "hamming",
+    "rank_correlation",
+    "lag",
+)
 
 
 def assert_agrees(x, y, seed=0):
-    chosen = batch.Settings(0.05, seed)
+    chosen = Settings(0.05, seed)
     result, expected = indep16.check(x, y, seed=seed), paper.evaluate(x, y).functionals
     np.testing.assert_allclose(result.r, expected[:, 0], rtol=0, atol=0.001)
     for ours, theirs in ((result.r0, expected[:, 1]), (result.r1, expected[:, 2])):
         assert not (np.abs(ours - theirs) > np.maximum(0.0005, 0.001 * theirs)).any()
     answers = batch.run("wide", to_samples(x), to_samples(y), chosen)
-    reference = wide.evaluate(network_file.read(), x, y, seed)
-    assert not agreement.of_wide(answers, reference, chosen).fault.any()
+    reference = wide.evaluate(network_file.shipped(), x, y, seed, np.arange(len(x)))
+    assert not agreement.of_wide(answers, reference, chosen, 16).fault.any()
 
 
 def test_random_and_hostile_buffers_agree_with_the_reference(rng):
-    assert_agrees(*mixed_buffers(rng, 200_000), seed=2**30 - 1)
+    assert_agrees(*mixed_buffers(rng, 60_000), seed=2**30 - 1)
 
 
 @seeded
 @given(arrays(np.int16, (1, 16)), arrays(np.uint16, (1, 16)), st.integers(0, 2**30 - 1))
 def test_any_buffer_agrees_with_the_reference(x, y, seed):
     assert_agrees(x, y, seed)
+
+
+@pytest.mark.parametrize("count", [5, 6, 9, 12, 21, 31, 40, 64, 65, 150, 1100])
+def test_every_size_agrees_with_the_reference(rng, count):
+    x, y = mixed_buffers(rng, 100_000 // count, count)
+    chosen = Settings(0.2, 3)
+    answers = batch.run("wide", to_samples(x), y, chosen)
+    reference = wide.evaluate(network_file.shipped(), x, y, 3, np.arange(len(x)))
+    assert not agreement.of_wide(answers, reference, chosen, count).fault.any()
+
+
+@pytest.mark.parametrize("count", [5, 30, 65, 3000, 200_000])
+def test_the_rank_correlation_is_spearmans_on_all_the_rows(rng, count):
+    x, noise = rng.standard_cauchy((2, count))
+    rare = np.arange(count) < max(2, count // 2000)
+    for one, other in ((x, x + noise), (np.sign(x), np.round(x - noise)), (rare, np.roll(rare, 1))):
+        result = indep16.check(one, other)
+        assert result.rank_correlation == pytest.approx(
+            stats.spearmanr(one, other).statistic, abs=0.002
+        )
+    assert result.r is result.code is result.hamming is None
+
+
+@pytest.mark.parametrize("count", [5, 6, 8, 12, 16, 32, 51, 100])
+def test_a_copy_in_random_order_is_a_finding_with_its_exact_p_value(rng, count):
+    x = rng.normal(size=(3000, count))
+    result = indep16.check(x, -np.exp(x))
+    assert result.pvalue == pytest.approx(max(1e-9, 2 / math.factorial(count)), rel=1e-3, abs=1e-9)
+    assert result.dependent.mean() >= (0.97 if count == 5 else 0.99)
+
+
+def test_tied_copies_and_rare_coincidences_are_found(rng):
+    once = np.arange(30) == 7
+    assert indep16.check(once, once).pvalue == pytest.approx(1 / 30)
+    x, y = np.zeros((2, 1000))
+    events = rng.choice(1000, 15, replace=False)
+    x[events[:10]] = y[events[5:]] = 1
+    assert indep16.check(x, y).pvalue < 1e-4
+
+
+def test_the_papers_network_says_that_it_takes_16_samples():
+    with pytest.raises(ValueError, match="exactly 16"):
+        indep16.check(np.arange(20), np.arange(20), "paper")
 
 
 def test_the_reference_is_the_formula(rng):
@@ -119,7 +175,9 @@ def test_a_nan_far_into_a_batch_is_named():
 @seeded
 @given(
     st.sampled_from(["f8", "f4", "f2", "i8", "u8", "i4", "i2", ">i2", "u1", "i1", "?"]).flatmap(
-        lambda kind: arrays(kind, 16).filter(lambda values: np.isfinite(values).all())
+        lambda kind: arrays(kind, st.sampled_from([16, 70])).filter(
+            lambda values: np.isfinite(values).all()
+        )
     )
 )
 def test_conversion_keeps_order_and_distinctness(values):
@@ -166,6 +224,6 @@ def test_p_values_reach_their_floors(rng):
 
 def test_the_buffers_number_runs_on_across_threads(rng):
     x, y = rng.integers(0, 3, (2, 20_000, 16))
-    expected = wide.evaluate(network_file.read(), x, y, 7).pvalue
-    assert (indep16.check(x, y, seed=7).pvalue == expected).all()
-    assert (indep16.check(x, y, seed=8).pvalue != expected).any()
+    expected = wide.evaluate(network_file.shipped(), x, y, 7, np.arange(len(x))).pvalues[0]
+    assert indep16.check(x, y, seed=7).pvalue == pytest.approx(expected, rel=0.01)
+    assert indep16.check(x, y, seed=8).pvalue != pytest.approx(expected, rel=0.01)

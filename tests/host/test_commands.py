@@ -1,6 +1,7 @@
 """The commands, as a user runs them, on the virtual board."""
 
 import csv
+import hashlib
 import io
 import json
 import os
@@ -72,7 +73,7 @@ def test_a_wrong_kernel_fails_validation_and_its_buffers_replay(cli, tmp_path):
 @pytest.mark.parametrize(
     ("version", "change", "message"),
     [
-        (2, {}, "upgrade indep16"),
+        (3, {}, "upgrade indep16"),
         ("1", {}, "not a file of faults"),
         (1, {"number": 0.5}, "not a file of faults"),
         (1, {"x": 16 * [0.5]}, "not a file of faults"),
@@ -94,36 +95,102 @@ def test_check_gives_the_apis_fields(cli, table_file, rng):
         assert record[field] == getattr(expected, field)
 
 
-def test_check_uses_every_full_buffer_and_counts_the_rest(cli, table_file, rng):
-    x, noise = rng.normal(size=(2, 165))
-    path = table_file(np.c_[x, 0.6 * x + noise])
-    text = cli("check", path, "--x", 1, "--y", 2).out
-    assert "last full buffer: 5." in text
-    assert "Verdict on 160 rows: dependent" in text
-    rows = list(csv.DictReader(io.StringIO(cli("check", path, "--x", 1, "--y", 2, "--csv").out)))
-    assert [row["buffer"] for row in rows] == [*map(str, range(1, 11)), "all"]
+@pytest.mark.parametrize("rows", [5, 30, 165])
+def test_check_gives_one_verdict_on_all_the_rows(cli, table_file, rng, rows):
+    x, noise = rng.normal(size=(2, rows))
+    options = table_file(np.c_[x, 9 * x + noise]), "--x", 1, "--y", 2
+    assert f"Verdict on {rows} rows" in cli("check", *options).out
+    (row,) = csv.DictReader(io.StringIO(cli("check", *options, "--csv").out))
+    expected = indep16.check(x, 9 * x + noise)
+    assert (row["verdict"], float(row["pvalue"]), row["r0"]) == (
+        expected.verdict,
+        expected.pvalue,
+        "",
+    )
+    assert float(row["rank_correlation"]) == expected.rank_correlation
 
 
-def test_rows_in_blocks_get_no_verdict_until_they_are_called_unordered(cli, table_file, rng):
-    dose = np.arange(80) // 16
-    options = table_file(np.c_[dose, dose + rng.normal(size=80)]), "--x", 1, "--y", 2, "--json"
-    record = cli("check", *options).json()
-    assert (record["verdict"], record["audit"]["stepwise"]) == ("cannot tell", ["c0"])
-    assert record["audit"]["constant"] == []
-    assert cli("check", *options, "--unordered").json()["dependent"]
+def test_cannot_tell_gives_the_correlation_and_its_cause(cli, table_file, rng):
+    options = (
+        table_file(np.arange(20)[:, None] + 0.1 * rng.normal(size=(20, 2))),
+        "--x",
+        1,
+        "--y",
+        2,
+    )
+    assert (
+        "cannot tell: serial correlation (p ≤ 1e-09, rank correlation 1.00)"
+        in cli("check", *options).out
+    )
+    assert cli("check", *options, "--unordered", "--json").json()["dependent"]
 
 
-def test_people_with_the_same_tied_rows_get_their_own_tie_breaks(cli, table_file, rng):
-    rows = np.tile(rng.integers(2, size=(16, 2)), (12, 1))
-    options = table_file(np.c_[np.arange(192) // 16, rows]), "--by", 1, "--x", 2, "--y", 3
-    people = cli("check", *options, "--json").json()["people"]
-    assert len({person["pvalue"] for person in people.values()}) > 1
+def test_too_few_rows_are_said_to_be(cli, table_file, rng):
+    path = table_file(rng.normal(size=(5, 4)))
+    assert "No finding is possible" in cli("check", path, "--x", 1, "--y", 2, "--alpha", 0.01).out
+    assert "too few for a lone finding among this many pairs" in cli("screen", path).out
+
+
+def test_a_persons_answer_is_the_apis_on_their_rows_alone(cli, table_file, rng):
+    rows = rng.integers(3, size=(90, 4))
+    path = table_file(np.c_[np.arange(90) // 30, rows])
+    screened = cli("screen", path, "--by", 1, "--json").json()["people"]["2"]
+    assert screened["pvalues"] == indep16.screen(rows[60:]).pvalues.tolist()
+    checked = cli("check", path, "--by", 1, "--x", 2, "--y", 3, "--json").json()["people"]["2"]
+    assert checked["pvalue"] == indep16.check(*rows[60:, :2].T).pvalue
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["1\n3\n2\n", "c2,c1,c0\n2,3,1\n", "feature,worth\nc1,3\nc0,1\nc2,2\n", "c1,3\nc0,1\nc2,2\n"],
+)
+def test_priorities_come_from_a_file(cli, table_file, tmp_path, rng, content):
+    (tmp_path / "worth.csv").write_text(content)
+    path = table_file(rng.normal(size=(20, 1)) * [1, 2, 3])
+    assert cli("screen", path, "--priority", "worth.csv").out.startswith(
+        "Keep 1 of 3, with no pairwise dependence found: c1\n"
+    )
+
+
+def test_many_people_get_one_screen_of_text_and_a_folded_page(cli, table_file, tmp_path, rng):
+    path = table_file(
+        np.c_[np.arange(400) // 10, rng.normal(size=(400, 1)) + rng.normal(size=(400, 9))]
+    )
+    out = cli("screen", path, "--by", 1, "--priority", "quality", "--report", "page.html").out
+    assert out.startswith("Keep ")
+    assert len(out.splitlines()) < 35
+    page = (tmp_path / "page.html").read_text(encoding="utf-8")
+    assert page.count("<details>") == 40
+    assert hashlib.sha256(path.read_bytes()).hexdigest() in page
+
+
+@pytest.mark.parametrize("samples", [5, 31, 100])
+def test_validate_takes_any_count_of_samples(cli, samples):
+    figures = cli("validate", "--samples", samples, "--buffers", 400, "--json").json()
+    assert (figures["samples"], figures["faults"], list(figures["networks"])) == (
+        samples,
+        0,
+        ["wide"],
+    )
+
+
+def test_monitor_names_the_pairs_and_both_commands_draw_signals(cli, table_file, tmp_path, rng):
+    values = rng.normal(size=(400, 4)).cumsum(axis=0)
+    values[:, 3] += 3 * np.roll(values[:, 1], 2)
+    path = table_file(values[2:])
+    assert (
+        "c1 and c3: monotone, from sample to sample; c3 follows c1 by 2 samples"
+        in cli("monitor", path, "--columns", "2-4", "--report", "m.html").out
+    )
+    cli("check", path, "--x", "c1", "--y", "c3", "--report", "c.html")
+    for page in ("m.html", "c.html"):
+        assert (tmp_path / page).read_text(encoding="utf-8").count("data:image/png") == 3
 
 
 def test_a_category_called_average_is_no_summary_row(cli, tmp_path, rng):
     lines = [f"{pace},{rng.random()},{rng.random()}" for pace in 16 * ["slow", "average", "fast"]]
     (tmp_path / "pace.csv").write_text("\n".join(["pace,a,b", *lines]))
-    assert cli("screen", "pace.csv", "--json").json()["buffers"] == 3
+    assert cli("screen", "pace.csv", "--json").json()["rows"] == 48
 
 
 def test_a_constant_column_gives_valid_json(cli, table_file):
@@ -153,11 +220,11 @@ def test_screen_gives_the_apis_fields(cli, table_file, rng):
 
 
 def test_a_person_with_too_few_rows_is_named_and_the_rest_go_on(cli, table_file, rng):
-    x = rng.normal(size=37)
-    path = table_file(np.c_[np.arange(37) // 16, x, 2 * x], ["who", "a", "b"])
+    x = rng.normal(size=35)
+    path = table_file(np.c_[np.arange(35) // 16, x, 2 * x], ["who", "a", "b"])
     record = cli("screen", path, "--by", "who", "--json").json()
     assert list(record["people"]) == ["0", "1"]
-    assert "Left out 2: only 5 rows" in record["notes"][0]
+    assert "Left out 2: only 3 rows" in record["notes"][0]
     assert record["most_people"] == [
         {"first": "a", "second": "b", "people": 2, "near_duplicate_for": 2}
     ]
@@ -224,7 +291,10 @@ def test_bench_fails_on_a_wrong_answer(cli, monkeypatch):
         ("validate --replay table.csv", "not a file of faults"),
         ("validate --board pico-sin", "does not exist"),
         ("monitor --board virtual", "no sensors"),
-        ("monitor table.csv", "3 are selected"),
+        ("monitor table.csv --columns c0", "fewer than two"),
+        ("monitor --pins 26,26", "different pins"),
+        ("screen table.csv --priority quality", "needs --by"),
+        ("validate --samples 12 --network paper", "exactly 16"),
         ("monitor --record table.csv", "never overwritten"),
         ("image --output o.uf2 --rate 5", "need --autostart"),
         ("image --output o.uf2 --autostart --pins 1,2", "from 26 to 29"),

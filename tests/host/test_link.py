@@ -8,26 +8,28 @@ import numpy as np
 import pytest
 import serial
 
-from indep16.auditing.audit import Audit
-from indep16.boards import ports, virtual
+from indep16.api.arrays import as_table
+from indep16.api.running import Choice, local_screen
+from indep16.api.screening import ScreenResult
+from indep16.auditing.audit import clean
+from indep16.boards import ports, repl, virtual
 from indep16.boards.board import serving
 from indep16.boards.ports import Connection, Patience
 from indep16.errors import BoardError
-from indep16.jobs.enrolment import enrol
 from indep16.jobs.watch import Plan, follow
-from indep16.model import batch
-from indep16.reading import Table
+from indep16.jobs.workplace import on_board
+from indep16.model.settings import Settings
 from indep16_device.layout import protocol
 from indep16_device.link import server
-from tests.support import FaultyPort, mixed_buffers
+from tests.support import FaultyPort, assert_as_the_model
 
-SETTINGS = batch.Settings(seed=5)
+SETTINGS = Settings(seed=5)
 
 
 @pytest.fixture
 def port(rng):
-    with serving(Connection(virtual.VirtualPort(), "warm-up", ports.VIRTUAL_PATIENCE)):
-        pass  # so that no compiling falls within the short patience below
+    with serving(Connection(virtual.VirtualPort(), "warm-up", ports.VIRTUAL_PATIENCE)) as board:
+        board.passes_whole_self_test()  # so that no compiling falls within the short patience below
     return FaultyPort(virtual.VirtualPort(), rng)
 
 
@@ -36,10 +38,7 @@ def connected(port, give_up=10):
 
 
 def assert_all_answered(board, rng, count):
-    x, y = mixed_buffers(rng, count)
-    answers = board.check(["paper", "wide"], x, y, SETTINGS)
-    for network in answers:
-        assert (answers[network] == batch.run(network, x.view("u2") ^ 0x8000, y, SETTINGS)).all()
+    assert_as_the_model(board, rng, count, 16, SETTINGS)
 
 
 def test_every_buffer_is_answered_once_and_rightly_with_one_byte_in_1000_damaged(port, rng):
@@ -61,22 +60,66 @@ def test_a_reset_with_boot_noise_in_mid_run_is_survived(port, rng):
         assert board.link.restarts == 1
 
 
-def test_a_screen_gives_the_same_result_over_a_bad_link(port, rng):
-    values = rng.normal(size=(32, 1)) + rng.normal(size=(32, 20))
-    table = Table(tuple(map(str, range(20))), values, np.arange(32), None, ())
+@pytest.mark.parametrize("rows", [32, 80])
+def test_a_screen_gives_the_same_result_over_a_bad_link(port, rng, rows):
+    values = rng.normal(size=(rows, 1)) + rng.normal(size=(rows, 20))
+    values[3], values[5, 2] = values[0], np.nan
+    table, choice = clean(as_table(values)), Choice(rng.random(20), 0.6)
     with serving(connected(port)) as board:
-        clean = enrol(board, table, Audit(), SETTINGS, 3)
         port.one_in, port.at_byte = 500, {port.written + 2000: lambda: port.port.write(b"\3")}
-        damaged = enrol(board, table, Audit(), SETTINGS, 3)
+        damaged = on_board(board).screen(table, SETTINGS, choice)
         assert board.link.restarts >= 1
-    assert (damaged.result.pvalues == clean.result.pvalues).all()
-    assert damaged.result.findings == clean.result.findings != []
-    assert damaged.least_dependent == clean.least_dependent
+    expected = ScreenResult(local_screen, table, SETTINGS, choice)
+    assert (damaged.pvalues == expected.pvalues).all()
+    assert (damaged.correlations == expected.correlations).all()
+    assert damaged.findings == expected.findings != []
+    assert (damaged.keep, damaged.least_dependent(3)) == (
+        expected.keep,
+        expected.least_dependent(3),
+    )
+    assert damaged.rows == rows - 1
+
+
+def test_checks_of_other_sizes_survive_a_bad_link(port, rng):
+    port.one_in, port.ctrl_c = 1000, 0.05
+    with serving(connected(port)) as board:
+        assert_as_the_model(board, rng, 200, 64, SETTINGS)
+
+
+def test_a_slow_boot_is_waited_for(port):
+    read, ready = port.read, []
+
+    def after_boot(size):
+        data = read(size)
+        if data.count(repl.BANNER) == 2:  # the second follows boot.py
+            ready.append(time.monotonic() + 0.3)
+            return data[: len(repl.BANNER)]
+        return repl.BANNER + data if ready and ready[0] < time.monotonic() and ready.pop() else data
+
+    port.read = after_boot
+    with serving(Connection(port, "the board", Patience(0.05, 0.2, 0))) as board:
+        assert board.link.greeting.self_test_passed
+
+
+def test_a_board_that_is_unplugged_while_it_starts_is_named(port):
+    def unplugged():
+        raise ports.PORT_ERRORS[-1](5, "Input/output error")
+
+    port.reset_input_buffer = unplugged
+    with pytest.raises(BoardError, match="unplugged"):
+        serving(connected(port)).__enter__()
+
+
+def test_another_releases_firmware_is_told_to_be_flashed(port, monkeypatch):
+    monkeypatch.setattr(server, "__version__", "0.1.9")
+    with pytest.raises(BoardError, match=r"firmware 0\.1\.9.*indep16 flash"):
+        serving(connected(port)).__enter__()
 
 
 def test_a_monitor_starts_its_test_again_after_a_restart(port, rng):
     with serving(connected(port)) as board:
-        port.at_byte = {port.written + 4 * 85: lambda: port.port.write(b"\3")}
+        board.require(protocol.WATCH_PART)
+        port.at_byte = {port.written + 8 * 85: lambda: port.port.write(b"\3")}
         steps = list(follow(board, Plan(weakest=0.1), rng.normal(size=(80, 2))))
     assert [step.samples for step in steps] == [16, 32, 16, 32, 48]
 

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from indep16.api import checking, screening
+from indep16 import sklearn
+from indep16.api import checking, people, screening
 from indep16_device import checker
 from indep16_device.screening import screen
 
@@ -26,14 +27,16 @@ def beside_examples(cli, tmp_path):
     return lambda line: cli(*shlex.split(line)).out
 
 
-@pytest.mark.parametrize("module", [checking, screening, checker, screen])
+@pytest.mark.parametrize("module", [checking, people, screening, sklearn, checker, screen])
 def test_docstrings(module):
     failed, attempted = doctest.testmod(module)
     assert failed == 0 < attempted
 
 
-def test_the_python_page():
-    failed, attempted = doctest.testfile(str(ROOT / "docs/python.md"), False, encoding="utf-8")
+@pytest.mark.parametrize("page", ["docs/python.md", "docs/enrolling.md"])
+def test_the_python_examples(page, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    failed, attempted = doctest.testfile(str(ROOT / page), False, encoding="utf-8")
     assert failed == 0 < attempted
 
 
@@ -42,7 +45,10 @@ def test_the_readme_shows_a_real_result(beside_examples):
     assert beside_examples(line) == shown
 
 
-@pytest.mark.parametrize("line", re.findall(r"(?m)^indep16 (.*)", text("docs/command-line.md")))
+@pytest.mark.parametrize(
+    "line",
+    re.findall(r"(?m)^indep16 (.*)", text("docs/command-line.md") + text("docs/enrolling.md")),
+)
 def test_each_command_on_the_command_line_page(beside_examples, line):
     assert "oard virtual" in beside_examples(line)
 

@@ -43,12 +43,12 @@ def test_the_workbook_gives_the_result_of_its_csv(cli, data):
     assert results[0] == results[1]
 
 
-def test_the_accelerometers_drift_is_named_and_not_a_wall_of_findings(cli, data):
+def test_the_accelerometers_go_to_the_signal_test(cli, data):
     record = cli("screen", data / "daphnet_S06R02E0.csv", "--json").json()
     assert len(record["audit"]["drifting"]) == 9
     assert record["audit"]["constant"] == ["is_anomaly"]
-    assert len(record["findings"]) <= 3
-    assert record["withheld"] >= 25
+    assert len(record["findings"]) >= 5
+    assert all(finding["signal_pvalue"] and finding["kind"] for finding in record["findings"])
 
 
 def test_the_keystroke_files_labels_are_named(cli, data):

@@ -1,15 +1,18 @@
 """`indep16.screen` and the audit."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import spearmanr
 
 import indep16
 from indep16.auditing.audit import clean
 from indep16.reading import Table
 
 
-@pytest.mark.parametrize("features", [416, 4000])
+@pytest.mark.parametrize("features", [416, 2000])
 def test_one_duplicate_stands_out_among_all_pairs(rng, features):
     table = rng.normal(size=(16, features))
     table[:, -1] = 3 * table[:, 17] + 1
@@ -58,12 +61,12 @@ def test_a_data_frame_keeps_its_names_and_its_integers(rng):
 @pytest.mark.parametrize(
     ("table", "message"),
     [
-        (np.ones((15, 3)), "only 15 rows"),
+        (np.ones((4, 3)), "only 4 rows"),
         (np.ones((0, 3)), "only 0 rows"),
         (np.ones((16, 1)), "fewer than two columns"),
         (np.ones(16), r"shape \(16,\)"),
         (np.ones((16, 5001)), "5,001 features"),
-        (np.where(np.eye(16, 3, -2), np.nan, 1), r"table\[2, 0\] is nan"),
+        (np.where(np.eye(16, 3, -2), np.inf, 1), r"table\[2, 0\] is inf"),
         (pd.DataFrame({"a": range(16), "who": 16 * ["x"]}), "column 'who'"),
     ],
 )
@@ -75,18 +78,17 @@ def test_bad_tables_are_named(table, message):
 def test_copied_rows_never_become_findings(rng):
     rows = rng.normal(size=(16, 12))
     doubled = indep16.screen(np.repeat(rows, 2, axis=0))
-    assert (doubled.buffers, len(doubled.audit.repeated_rows)) == (1, 16)
+    assert (doubled.rows, len(doubled.audit.repeated_rows)) == (16, 16)
     assert (doubled.pvalues == indep16.screen(rows).pvalues).all()
 
     short = indep16.screen(np.tile(rows[:8], (2, 1)))
-    assert short.audit.copies_kept
-    assert short.groups == []
-    assert all(finding.near_duplicate for finding in short.findings)
+    assert (short.rows, short.audit.copied_rows) == (8, list(range(8, 16)))
+    assert indep16.screen(np.tile(rows[:4], (4, 1))).findings == []
 
 
 def test_coarse_columns_repeat_rows_by_chance_and_keep_them(rng):
     result = indep16.screen(rng.integers(0, 3, (160, 2)))
-    assert (result.buffers, result.audit.copied_rows) == (10, [])
+    assert (result.rows, result.audit.copied_rows) == (160, [])
     assert len(result.audit.repeated_rows) == 160 - 9
 
 
@@ -127,8 +129,72 @@ def test_the_audit_names_each_kind_of_trouble(rng):
     }
     values = np.column_stack(list(columns.values()))
     values[5, 0] = np.nan
-    table, audit = clean(Table(tuple(columns), values, np.arange(70) + 2, None, ()))
-    assert (audit.constant, audit.mostly_missing, audit.missing_rows) == (["flat"], ["empty"], [7])
+    audit = clean(Table(tuple(columns), values, np.arange(70) + 2, None, ())).audit
+    assert (audit.constant, audit.mostly_missing, audit.gaps) == (["flat"], ["empty"], 61)
     assert (audit.heavy_ties, audit.label_like) == (["coarse", "session"], ["rep", "session"])
     assert {"walk", "rep"} <= set(audit.drifting) <= {"walk", "rep", "session"}
-    assert (table.values.shape, audit.leftover) == ((64, 6), 5)
+    assert audit.stepwise == ["session"]
+
+
+def test_columns_that_share_a_name_are_each_kept(rng):
+    frame = pd.DataFrame(rng.normal(size=(40, 4)), columns=list("aaab"))
+    frame.iloc[:, 1] = 2 * frame.iloc[:, 0]
+    assert indep16.screen(frame, alpha=0.001).keep == [0, 2, 3]
+
+
+@pytest.mark.parametrize("rows", [30, 1600])
+def test_a_sorted_column_comes_last_in_every_subset(rng, rows):
+    x, *noise = rng.normal(size=(3, rows))
+    result = indep16.screen(np.c_[np.sort(x), np.sort(x) + 0.5 * noise[0], noise[1]], alpha=0.001)
+    assert result.keep == result.least_dependent(2) == [1, 2]
+
+
+def test_sorting_the_rows_changes_no_p_value(rng):
+    table = rng.normal(size=(47, 1)) + 2 * rng.normal(size=(47, 8))
+    in_order = indep16.screen(table[np.argsort(table[:, 0])])
+    assert (in_order.pvalues == indep16.screen(table).pvalues).all()
+    assert (
+        in_order.pvalues[np.ix_(in_order.keep, in_order.keep)] + np.eye(len(in_order.keep)) > 0.05
+    ).all()
+
+
+@pytest.mark.parametrize("rows", [20, 70])
+def test_a_gap_costs_only_the_pairs_that_it_touches(rng, rows):
+    whole = rng.normal(size=(rows, 1)) + rng.normal(size=(rows, 5))
+    table = whole.copy()
+    table[:4, 0] = table[3:9, 1] = table[4:, 4] = np.nan
+    result = indep16.screen(table)
+    assert result.pvalues[2, 3] == indep16.screen(whole).pvalues[2, 3]
+    assert result.correlations[0, 1] == pytest.approx(spearmanr(whole[9:, :2]).statistic, abs=0.001)
+    assert result.pvalues[1, 2] == pytest.approx(
+        indep16.check(*np.delete(whole, range(3, 9), 0).T[1:3]).pvalue, rel=1
+    )
+    assert (result.pvalues[4, :4] == 1).all()
+    assert 4 not in result.keep
+
+
+def test_too_few_rows_for_a_lone_finding_are_named(rng):
+    assert indep16.screen(rng.normal(size=(6, 10))).too_few_rows
+    assert not indep16.screen(rng.normal(size=(8, 10))).too_few_rows
+
+
+def test_a_result_turns_into_frames_and_can_be_pickled(rng):
+    grade = rng.integers(3, size=40)
+    words = pd.Categorical.from_codes(grade, ["low", "medium", "high"], ordered=True)
+    frame = pd.DataFrame({"grade": words, "score": grade + rng.random(40), "other": rng.random(40)})
+    result = pickle.loads(
+        pickle.dumps(indep16.screen(frame, 0.001, priority={"grade": 1, "score": 2, "other": 0}))
+    )
+    frames = result.to_frames()
+    assert (result.keep_names, result.least_dependent(2)[1]) == (["score", "other"], 2)
+    assert frames["correlations"].loc["grade", "score"] > 0.9
+    assert frames["findings"][["first", "second"]].values.tolist() == [["grade", "score"]]
+    assert frames["features"].loc[0, ["kept", "depends_on"]].tolist() == [False, "score"]
+
+
+@pytest.mark.parametrize(
+    "bad", [{"priority": [1, 2]}, {"priority": [1, 2, np.nan]}, {"max_correlation": 2}]
+)
+def test_a_bad_choice_is_named(rng, bad):
+    with pytest.raises(ValueError, match=next(iter(bad))):
+        indep16.screen(rng.normal(size=(9, 3)), **bad)

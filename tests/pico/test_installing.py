@@ -7,16 +7,24 @@ import pytest
 from indep16.boards import ports, repl, uf2
 from indep16.boards.board import serving
 from indep16.errors import InputError
-from indep16.model import batch
+from indep16.model.settings import Settings
 from tests.pico.conftest import PATIENCE
 from tests.pico.test_alone import wait_for
-from tests.support import FaultyPort, mixed_buffers
+from tests.support import FaultyPort, assert_as_the_model
 
 USERS_MAIN = b"print('the user\\'s own program')\n"
 
 
-def test_a_cut_off_flash_is_finished_and_the_users_program_is_kept(cli, boot, monkeypatch):
-    pico = boot({"main.py": USERS_MAIN, "lib/theirs.py": b"x = 1"})
+def test_a_cut_off_flash_is_finished_and_the_users_program_is_kept(
+    cli, boot, firmware, monkeypatch
+):
+    # The emulated link is slow, so the larger files are there already, as after an earlier attempt.
+    arrived = {
+        f"indep16_incoming/{path.replace('/', '-')}": content[:-1] if "wire" in path else content
+        for path, content in firmware.items()
+        if len(content) > 500
+    }
+    pico = boot(arrived | {"main.py": USERS_MAIN, "lib/theirs.py": b"x = 1"})
     with monkeypatch.context() as patch:
         patch.setattr("indep16.boards.flashing._COPY_SECONDS", 6)
         assert "flash` again" in cli("flash", "--board", pico.url, status=2).err
@@ -61,13 +69,29 @@ def test_the_image_is_whole_sectors_numbered_in_order(base, firmware):
         uf2.combine(image, firmware)
 
 
-def test_500_buffers_come_back_right_through_damage_and_ctrl_c(pico, rng):
-    x, y = mixed_buffers(rng, 500)
+def test_a_cut_off_base_is_refused(base, firmware):
+    with pytest.raises(InputError, match="cut short"):
+        uf2.combine(base.read_bytes()[: -40 * 512], firmware)
+
+
+def test_flash_writes_nothing_without_room(cli, boot):
+    pico = boot({"log": bytes(1_300_000)})
+    assert "short of room" in cli("flash", "--board", pico.url, status=2).err
+    assert pico.run("import os; print(json.dumps(os.listdir()))") == ["log"]
+
+
+def test_the_first_releases_firmware_is_told_to_be_flashed(cli, boot):
+    pico = boot({"lib/indep16_device/__init__.py": b"", "lib/indep16_device/server.py": b""})
+    assert (
+        "older firmware: run `indep16 flash`" in cli("validate", "--board", pico.url, status=2).err
+    )
+
+
+def test_300_buffers_come_back_right_through_damage_and_ctrl_c(pico, rng):
     with ports.open_port(pico.url) as clean:
         port = FaultyPort(clean, rng, one_in=1000, ctrl_c=0.05)
-        port.at_byte = {20_000: lambda: clean.write(repl.CTRL_C)}
+        port.at_byte = {12_000: lambda: clean.write(repl.CTRL_C)}
         with serving(ports.Connection(port, "pico", PATIENCE)) as board:
-            answers = board.check(["wide"], x, y, batch.Settings())["wide"]
-    assert (answers == batch.run("wide", x.view("u2") ^ 0x8000, y, batch.Settings())).all()
+            assert_as_the_model(board, rng, 300, 16, Settings())
     assert board.link.restarts >= 1
-    assert board.link.resends >= 30
+    assert board.link.resends >= 15

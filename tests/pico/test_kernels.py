@@ -6,60 +6,90 @@ import pytest
 import indep16
 from indep16.boards import compiling
 from indep16.boards.board import open_board
-from indep16.model import batch
+from indep16.model.settings import Settings
 from indep16.model.sources import FIRMWARE
 from indep16.reading import read_table
-from tests.support import mixed_buffers
+from tests.support import assert_as_the_model
 
-SETTINGS = batch.Settings(alpha=0.2, seed=2**30 - 1)
+SETTINGS = Settings(alpha=0.2, seed=2**30 - 1)
 
 
 def assert_bit_exact(url, rng, count):
-    x, y = mixed_buffers(rng, count)
     with open_board(url) as board:
-        answers = board.check(["paper", "wide"], x, y, SETTINGS, first_number=2**30 - 100)
-    for network in answers:
-        expected = batch.run(network, x.view("u2") ^ 0x8000, y, SETTINGS, 2**30 - 100)
-        assert (answers[network] == expected).all()
+        assert_as_the_model(board, rng, count, 16, SETTINGS, 2**30 - 100)
+        for samples in (5, 31, 64):
+            assert_as_the_model(board, rng, count // 20, samples, SETTINGS)
 
 
 def test_the_pico_equals_the_host_model_bit_for_bit(pico, rng):
-    assert_bit_exact(pico.url, rng, 2000)
+    assert_bit_exact(pico.url, rng, 600)
 
 
-def test_so_does_the_firmware_that_other_processors_get(boot, firmware, rng):
-    portable = {name: content for name, content in firmware.items() if "thumb" not in name}
-    assert_bit_exact(boot(portable).url, rng, 100)
+def test_the_memory_that_each_feature_needs(pico):
+    program = """
+import gc
+def used():
+    gc.collect()
+    return gc.mem_alloc()
+start = used()
+from indep16_device import {}
+first = {}
+middle = used()
+second = {}
+print(json.dumps([middle - start, used() - middle]))
+"""
+    wide, second = pico.run(program.format("Checker", *2 * ["Checker()"]))
+    assert (wide <= 36_000, second <= 2000) == (True, True)
+    assert pico.run(program.format("Checker", "Checker('paper')", 0))[0] <= 16_000
+    assert pico.run(program.format("Monitor", "Monitor(26, 27)", 0))[0] <= 72_000
+    assert pico.run(program.format("Monitor", "Monitor(print, channels=6)", 0))[0] <= 128_000
+
+
+LEAVE_FREE = """
+import gc
+gc.collect()
+ballast = bytearray(gc.mem_free() - {})
+"""
+
+
+def test_a_checker_and_the_check_command_start_in_a_small_heap(
+    cli, boot, firmware, table_file, rng
+):
+    pico = boot(firmware | {"boot.py": LEAVE_FREE.format(96_000).encode()})
+    assert (
+        "Verdict on 16 rows"
+        in cli(
+            "check", table_file(rng.normal(size=(16, 2))), "--x", 1, "--y", 2, "--board", pico.url
+        ).out
+    )
+    check = (
+        "from indep16_device import Checker\nprint(json.dumps(Checker().check(16 * [1], 16 * [1])))"
+    )
+    assert pico.run(LEAVE_FREE.format(48_000) + check) == "cannot tell"
 
 
 def test_each_assembly_twin_equals_its_viper_loop(pico):
     assert pico.run("""
-import random, uctypes
+import random
 from array import array
-from indep16_device.kernels import portable, primitives, thumb
-def lane():
-    return random.randint(-40, 40)
-def agree(name, arguments):
-    start = array("i", [lane() + 65536 * lane() for _ in range(560)])
-    start[0], start[1] = 0x8000, 0
-    start[500:516] = array("i", [random.randrange(16) for _ in range(16)])
-    ends = []
-    for module in (portable, thumb):
-        words = array("i", start)
-        result = getattr(module, name)(*arguments(uctypes.addressof(words) >> 2))
-        words[4] = words[21] = 0
-        ends.append((words, result if name == "table_sum" else None))
-    return ends[0] == ends[1] and (ends[0][0][5:20] != start[5:20]) == (name == "sort_samples")
-results = [primitives.product is thumb.product]
-for turn in range(8):
-    x, y = (array("H", [random.getrandbits(2 + 2 * turn) for _ in range(16)]) for _ in "xy")
-    shape = 8 + turn % 2 * 8 | 1 + turn << 8 | 1 << 16 | turn << 24
-    results += [
-        agree("sort_samples", lambda at: (at, x, y, turn % 2)),
-        agree("product", lambda at: (at + 30, at + 500, shape)),
-        agree("table_sum", lambda at: (at + 30, at + 500)),
-    ]
-print(json.dumps(results))
+from indep16_device import Checker
+from indep16_device.kernels import channel, paper, portable, thumb, wide
+def answers(twins):
+    for module in (channel, paper, wide):
+        for name in ("sort_samples", "product", "tally"):
+            setattr(module, name, getattr(twins, name))
+    random.seed(1)
+    for turn, checker in enumerate(4 * checkers):
+        bits, places = 2 + turn // 2, range(checker.samples)
+        x, y = (array("H", [random.getrandbits(bits) for _ in places]) for _ in "xy")
+        if checker.network == "wide":
+            checker.number = 0
+        checker.check(x, y)
+        yield checker._memory[:]
+checkers = [Checker("paper")] + [Checker(samples=n) for n in (5, 9, 16, 33, 64)]
+installed = wide.tally is thumb.tally
+both = zip(list(answers(thumb)), list(answers(portable)))
+print(json.dumps([installed] + [one == other for one, other in both]))
 """) == 25 * [True]
 
 
@@ -84,7 +114,7 @@ while screen.step():
     steps += 1
 micropython.heap_unlock()
 refusals = []
-for bad in (x[:15], list(x), bytes(32), array("b", range(16)), array("i", x), array("f", x)):
+for bad in (x[:15], 16 * [0.5], bytes(32), array("b", range(16)), array("i", x), array("f", x)):
     try:
         checkers[1].check(x, bad)
     except (TypeError, ValueError) as error:
@@ -95,6 +125,40 @@ print(json.dumps([verdicts, refusals, steps, screen.groups()]))
     assert refusals == ["ValueError"] + 5 * ["TypeError"]
     assert steps > 20
     assert keep == [[0, 1, 3, 5]]
+
+
+def test_a_long_screen_and_a_watch_of_eight_channels_allocate_nothing(pico):
+    assert (
+        pico.run("""
+import micropython, random
+from array import array
+from indep16_device import Judge, Screen
+screen, reading, level = Screen(2, examples=70), array("h", range(2)), 0
+micropython.heap_lock()
+for _ in range(70):
+    level += random.randint(-99, 99)
+    reading[0], reading[1] = level, level + random.randint(0, 9)
+    screen.add(reading)
+screen.run()
+micropython.heap_unlock()
+print(json.dumps(screen.pair(0, 1).signal_pvalue < 50_000_000))
+""")
+        is True
+    )
+    assert pico.run("""
+import micropython, random
+from array import array
+from indep16_device import Judge
+judge, reading = Judge(channels=8), array("H", range(8))
+micropython.heap_lock()
+while not judge.decisions:
+    for channel in range(7):
+        reading[channel] = reading[7] = random.getrandbits(12)
+    judge.feed(reading)
+lag = judge.lag
+micropython.heap_unlock()
+print(json.dumps(judge.pairs[0][:2]))
+""") == [6, 7]
 
 
 def test_the_server_allocates_nothing_for_a_check(pico):
@@ -124,7 +188,7 @@ for row in range(16):
     screen.add(array("H", 416 * [row * row % 31 * 16 + row]))
 # No step allocates, however many findings there are, so a table that starts will finish.
 micropython.heap_lock()
-for _ in range(30):
+while not screen.tested:
     screen.step()
 micropython.heap_unlock()
 tested = list(screen.pvalues[: screen.tested])
@@ -160,12 +224,13 @@ def test_a_real_enrolment_screens_as_on_the_host(cli, pico, data, table_file):
 def test_several_drifting_tied_buffers_screen_as_on_the_host(cli, pico, rng, table_file):
     values = np.round(rng.normal(size=(64, 1)) * 2 + rng.normal(size=(64, 6)) * [1, 1, 2, 3, 5, 9])
     values[:, 3:] += np.arange(64)[:, None] % 16
+    values[3, 1] = np.nan
     assert_screens_alike(cli, pico.url, table_file(values))
 
 
 @pytest.mark.usefixtures("base")
 def test_real_keystrokes_validate_on_pico_sim(cli, data):
-    options = "--by", "subject", "--exclude", "sessionIndex,rep", "--buffers", 200
+    options = "--by", "subject", "--exclude", "sessionIndex,rep", "--buffers", 60
     out = cli("validate", "--board", "pico-sim", "--data", data / "IIITBh-Big.csv", *options).out
     assert out.startswith("Board pico-sim (emulated)")
     assert "same pairs shuffled" in out

@@ -8,8 +8,12 @@ import numpy as np
 import pytest
 
 from indep16.boards import compiling, ports, repl
+from indep16.boards.board import open_board
 from indep16.cli import main
+from indep16.model.settings import Settings
 from tests.conftest import SHARED
+from tests.support import assert_as_the_model
+from tools.benchmarks import signal_suite
 
 RUN = SHARED / "other-boards" / "run"
 HOLD_OPEN = "import os, sys; print(os.environ['BOARD'], flush=True); sys.stdin.read()"
@@ -47,6 +51,17 @@ def test_validate(cli, board):
     figures = cli("validate", "--board", board, "--buffers", 300, "--json").json()
     assert figures["self_test_passed"]
     assert figures["networks"] == cli("validate", "--buffers", 300, "--json").json()["networks"]
+
+
+@pytest.mark.parametrize("samples", [5, 16, 31, 64])
+def test_it_equals_the_host_model_bit_for_bit(board, rng, samples):
+    with open_board(board) as running:
+        assert_as_the_model(running, rng, 40, samples, Settings(0.2, 7))
+
+
+def test_signals(cli, board, table_file, rng):
+    path = table_file(np.c_[signal_suite.RELATED["square"](rng, (1, 300))].reshape(2, -1).T)
+    assert assert_as_on_the_host(cli, board, "check", path, "--x", 1, "--y", 2)["kind"] == "curved"
 
 
 def test_check_screen_and_monitor(cli, board, table_file, rng):

@@ -13,8 +13,8 @@ Signal = Callable[[Generator, Shape], Floats]
 
 
 def _one_outlier(rng: Generator, shape: Shape) -> Floats:
-    place = np.arange(16) == rng.integers(16, size=(shape[0] * shape[1] // 16, 1))
-    return np.where(place.reshape(shape), 1e9, rng.normal(size=shape))
+    place = np.arange(shape[1]) == rng.integers(shape[1], size=(shape[0], 1))
+    return np.where(place, 1e9, rng.normal(size=shape))
 
 
 def autoregressive(phi: float, rng: Generator, shape: Shape) -> Floats:
@@ -28,10 +28,6 @@ def autoregressive(phi: float, rng: Generator, shape: Shape) -> Floats:
 def tone(rng: Generator, shape: Shape) -> Floats:
     pitch, phase = rng.random((2, shape[0], 1))
     return np.asarray(np.sin(np.pi * pitch * np.arange(shape[1]) + 2 * np.pi * phase))
-
-
-def restarting_trend(rng: Generator, shape: Shape) -> Floats:
-    return rng.normal(size=shape) + 0.1 * (np.arange(shape[1]) % 16)
 
 
 def mostly_zero(rng: Generator, shape: Shape) -> Floats:
@@ -53,15 +49,8 @@ MARGINS: dict[str, Signal] = UNTIED | {
 AUTOREGRESSIVE: dict[str, Signal] = {
     f"AR(1), φ = {phi}": partial(autoregressive, phi) for phi in (-0.9, -0.5, 0.2, 0.5, 0.9, 1)
 }
-# Pairs of signals, for one buffer and for many.
 DRIFTING: dict[str, tuple[Signal, Signal]] = {
     **{name: (signal, signal) for name, signal in AUTOREGRESSIVE.items()},
     "tones": (tone, tone),
     "two-valued against a random walk": (MARGINS["two-valued"], partial(autoregressive, 1)),
-}
-OVER_BUFFERS: dict[str, Signal] = {
-    "normal": UNTIED["normal"],
-    **AUTOREGRESSIVE,
-    "a shared trend of 0.1σ a row": restarting_trend,
-    "90% zeros": mostly_zero,
 }

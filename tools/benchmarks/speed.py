@@ -20,6 +20,8 @@ import indep16
 from indep16.benchmark.measuring import measure
 from indep16.boards import emulator
 from indep16.boards.ports import PICO_SIM
+from tools.benchmarks import signal_suite
+from tools.benchmarks.signal_peers import phase_randomisation
 from tools.markdown import table
 
 Row = list[object]
@@ -66,14 +68,32 @@ def _api(rng: np.random.Generator) -> Iterator[Row]:
                 os.sched_setaffinity(0, {min(cores)})
                 yield row("the same on one core", check(x, y, network), peer.__name__, theirs)
                 os.sched_setaffinity(0, cores)
+    for samples in (10, 30):
+        few, other = rng.normal(size=(2, 4000, samples))  # one chunk, so one core
+        theirs = _seconds(partial(stats.chatterjeexi, few, other, axis=-1))
+        yield row(
+            f"`check`, 4,000 of {samples} samples",
+            check(few, other, "wide"),
+            "chatterjeexi",
+            theirs,
+        )
+    for samples in (256, 10_000):
+        one, other = signal_suite.RELATED["smooth"](rng, (1, samples))
+        theirs = _seconds(partial(phase_randomisation, one, other, rng))
+        yield row(
+            f"`check`, signals of {samples:,}",
+            check(one, other, "wide"),
+            "phase randomisation",
+            theirs,
+        )
     test = partial(dcor.independence.distance_covariance_test, x[0], y[0], num_resamples=199)
     yield row("`check`, wide, each of a million", ours / count, "dcor's test", _seconds(test))
 
-    for features in (31, 416, 4000):
-        values = rng.normal(size=(16, features))
+    for rows, features in ((16, 31), (30, 416), (16, 2000)):
+        values = rng.normal(size=(rows, features))
         ours = _seconds(lambda values=values: indep16.screen(values).pvalues)  # type: ignore[misc]
         theirs = _seconds(partial(stats.spearmanr, values))
-        yield row(f"`screen`, {features:,} features", ours, "spearmanr", theirs)
+        yield row(f"`screen`, {rows} × {features:,}", ours, "spearmanr", theirs)
 
 
 def _run(arguments: list[str], folder: Path, cache: Path) -> tuple[float, float]:
@@ -106,12 +126,10 @@ def _commands(rng: np.random.Generator, folder: Path) -> Iterator[Row]:
             "--help",
             "check small.csv --x c0 --y c1",
             "check long.csv --x c0 --y c1",
-            "screen small.csv",
             "screen wide.csv",
             "screen small.csv --report page.html",
-            "monitor long.csv --repeat",
+            "monitor long.csv",
             "validate --buffers 100000",
-            "validate --buffers 1000000",
             "image --output pico.uf2",
         ]
     ):

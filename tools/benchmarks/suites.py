@@ -34,7 +34,9 @@ def real(folder: Path, count: int, rng: np.random.Generator, rows: int = 16) -> 
     """Two random features in random rows of one person, for each recording."""
     for name, (person, features) in RECORDINGS.items():
         table = read_table(str(folder / name), by=person, columns=[features])
-        people = [own.values for own in table.by_person().values()]
+        people = [own.values for own in table.by_person().values() if len(own.values) >= rows]
+        if not people:
+            continue
         pairs = np.empty((count, rows, 2))
         for pair in pairs:
             values = people[rng.integers(len(people))]

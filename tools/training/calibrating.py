@@ -1,60 +1,59 @@
-"""Sets the thresholds from the firmware's own scores of random pairings."""
+"""Turns the tails of the firmware's scores into a size's thresholds."""
 
-from concurrent.futures import ThreadPoolExecutor
+import math
+from collections.abc import Sequence
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
-from scipy.stats import binom
 
-from indep16.model.network_file import Image
-from indep16_device import network
-from indep16_device.kernels import wide
-from indep16_device.layout.memory import CLASSES, RECORD, WIDE
-from indep16_device.link import selftest
-from tools.training.exact import BILLION, LEVELS
+from indep16.model.network_file import Part
+from indep16_device.layout.weights import CLASSES, KNOTS, MONOTONE_LEVELS
+from tools.training.exact import BILLION, LEVEL_PVALUES
+from tools.training.tails import VALUES, Tail, tail
 
-_DOUBT = 0.005  # the chance that sampling error leaves any one threshold too low
-
-
-def address(image: Image) -> int:
-    return image.ctypes.data >> 2
+_ALPHAS = LEVEL_PVALUES[1:] / BILLION
+_AT_KNOTS = np.searchsorted(-_ALPHAS, -np.array([0.9, 0.3, 0.05, 0.01, 1e-3, 1e-4, 1e-6, 1e-9]))
+_NEVER = VALUES - 1
 
 
-_X, _Y, _CLASS, _SCORE = WIDE.x_record, WIDE.y_record, RECORD.shape_class, WIDE.score
+def _thresholds(bounds: Tail, allowed: NDArray[np.float64]) -> NDArray[np.int64]:
+    return np.searchsorted(-bounds, -allowed).clip(max=_NEVER)
 
 
-@numba.njit(nogil=True)
-def _null_scores(
-    word: NDArray[np.int32], weights: int, low: int, high: int, rng: np.random.Generator, count: int
-) -> NDArray[np.int64]:
-    word[_X + _CLASS] = low
-    word[_Y + _CLASS] = high
-    first = word[_X : _X + 4].view(np.uint8)
-    second = word[_Y : _Y + 4].view(np.uint8)
-    first[:] = second[:] = np.arange(16)
-    histogram = np.zeros(1 << 16, np.int64)
-    for _ in range(count):
-        for i in range(15, 0, -1):
-            j = int(rng.random() * (i + 1))
-            second[i], second[j] = second[j], second[i]
-        wide.compare(word, weights, _X, _Y)
-        histogram[word[_SCORE]] += 1
-    return histogram
+def _set_knots(size: Part, thresholds: NDArray[np.int64], highest: NDArray[np.int64]) -> None:
+    """Keep each pair's thresholds at the knots, and between them the safest place of any pair."""
+    wanted = np.minimum(thresholds[:, _AT_KNOTS], highest[:, None])
+    bases = wanted.min(axis=0)
+    steps = np.maximum(1, -(-np.ptp(wanted, axis=0) // 255))
+    size["knot_bases"], size["knot_steps"] = bases, steps
+    size["knots"] = -((bases - wanted) // steps)
+    knots = bases + steps * size["knots"].astype(np.int64)
+
+    places = np.zeros(thresholds.shape, np.int64)
+    for own, scores, row in zip(knots, thresholds, places, strict=True):
+        for level, score in enumerate(scores):
+            knot = int(np.argmax(np.append(score <= own, True)))
+            if knot == KNOTS:
+                row[level] = _NEVER
+            elif knot:
+                row[level] = 256 * knot - 256 * (own[knot] - score) // (own[knot] - own[knot - 1])
+    size["places"] = places.max(axis=0)
 
 
-def calibrate(image: Image, rng: np.random.Generator, pairings: int) -> None:
-    """Fill in the thresholds from this many pairings for each two classes, then the self-test."""
-    allowed = binom.ppf(_DOUBT, pairings, LEVELS[1:] / BILLION) - 1
+def calibrate(size: Part, counts: Sequence[int], rng: np.random.Generator, draws: int) -> None:
+    """Fill in thresholds that hold at each of these counts, from `draws` pairings for each tail."""
 
-    def thresholds(low: int, high: int, stream: np.random.Generator) -> NDArray[np.int64]:
-        word = np.zeros(WIDE.WORDS, np.int32)
-        above = pairings - np.cumsum(
-            _null_scores(word, address(image), low, high, stream, pairings)
-        )
-        return np.append(np.searchsorted(-above, -allowed).clip(max=0xFFFF), 0xFFFF)
+    def worst(classes: tuple[int, int], monotone: bool = False) -> Tail:
+        tails = [tail(count, classes, rng, draws, monotone) for count in counts]
+        return np.asarray(np.max(tails, axis=0))
 
-    highs, lows = np.tril_indices(CLASSES)
-    with ThreadPoolExecutor() as pool:
-        image["thresholds"] = list(pool.map(thresholds, lows, highs, rng.spawn(len(lows))))
-    image["known_answer"] = selftest.digest(network.zeros(WIDE.WORDS), address(image))
+    # A copy has its exact p-value. Far out, Spearman's statistic gets half of what that leaves.
+    left = _ALPHAS - 2 / math.factorial(counts[0]) - 1e-15
+    monotone = worst((0, 0), monotone=True)
+    size["monotone"] = limits = _thresholds(monotone, left[-MONOTONE_LEVELS:] / 2)
+    spent = np.where(limits < _NEVER, monotone[limits], 0)
+    left -= np.pad(spent, (len(left) - MONOTONE_LEVELS, 0), "edge")
+
+    tails = [worst((low, high)) for high in range(CLASSES) for low in range(high + 1)]
+    highest = np.array([np.argmax(bounds == bounds[-1]) for bounds in tails])
+    _set_knots(size, np.array([_thresholds(bounds, left) for bounds in tails]), highest)

@@ -1,6 +1,7 @@
 """The only source of training data: random dependent pairs of many kinds.
 
-Each family returns two (buffers, 16) arrays, with fresh parameters for every buffer.
+Each family returns two (buffers, rows) arrays, with fresh parameters for every buffer. More rows
+get weaker and finer dependence, since what is plain at a glance teaches the network nothing.
 """
 
 from collections.abc import Callable
@@ -11,12 +12,16 @@ from numpy.typing import NDArray
 
 Samples = NDArray[np.float64]
 Pair = tuple[Samples, Samples]
-ROWS = 16
 
 
 def _each(rng: Generator, count: int, low: float, high: float) -> Samples:
     """One uniform parameter for each buffer."""
     return rng.uniform(low, high, (count, 1))
+
+
+def _ease(rows: int) -> float:
+    """How much weaker than at 16 rows a correlation can be, and show as clearly."""
+    return float(np.sqrt((rows - 2) / 14))
 
 
 def _pick(rng: Generator, options: list[Samples], odds: list[float] | None = None) -> Samples:
@@ -31,9 +36,9 @@ def _standard(values: Samples) -> Samples:
     return np.asarray(centred / (centred.std(axis=1, keepdims=True) + 1e-12))
 
 
-def _source(rng: Generator, count: int, odds: list[float]) -> Samples:
+def _source(rng: Generator, shape: tuple[int, ...], odds: list[float]) -> Samples:
     """Normal, uniform, skewed or heavy-tailed values with a spread of about 1."""
-    shape = (count, ROWS)
+    count = shape[0]
     normal = rng.normal(size=shape)
     skew = _each(rng, count, 0.3, 1.2)
     uniform = rng.uniform(-1.73, 1.73, shape)
@@ -45,17 +50,18 @@ def _noisy(rng: Generator, values: Samples, most: float) -> Samples:
     """Add noise of up to `most` deviations; a third of the buffers get next to none."""
     count = len(values)
     level = _each(rng, count, 0, most) * np.where(_each(rng, count, 0, 1) < 1 / 3, 0.03, 1)
-    return _standard(values) + level * _source(rng, count, [0.7, 0.2, 0.05, 0.05])
+    return _standard(values) + level * _source(rng, values.shape, [0.7, 0.2, 0.05, 0.05])
 
 
 def _curve(rng: Generator, x: Samples) -> Samples:
     """A random function of x: smooth, wavy, polynomial, bent, or stepped."""
     count = len(x)
-    pace = np.exp(_each(rng, count, np.log(0.5), np.log(4)))
+    finer = _ease(x.shape[1]) ** _each(rng, count, 0, 2)
+    pace = finer * np.exp(_each(rng, count, np.log(0.5), np.log(4)))
     smooth = np.zeros_like(x)
     for _ in range(4):
         smooth += np.cos(pace * rng.normal(size=(count, 1)) * x + _each(rng, count, 0, 2 * np.pi))
-    wave = np.cos(_each(rng, count, 0.8, 6) * x + _each(rng, count, 0, 2 * np.pi))
+    wave = np.cos(finer * _each(rng, count, 0.8, 6) * x + _each(rng, count, 0, 2 * np.pi))
     terms = rng.normal(size=(4, count, 1)) * (rng.random((4, count, 1)) < 0.7)
     polynomial = np.polynomial.hermite_e.hermeval(
         x, np.concatenate([0 * terms[:1], terms * [[[1]], [[0.8]], [[0.3]], [[0.15]]]]), False
@@ -73,84 +79,85 @@ def _turned(rng: Generator, x: Samples, y: Samples, share: float) -> Pair:
     return x * np.cos(angle) - y * np.sin(angle), x * np.sin(angle) + y * np.cos(angle)
 
 
-def normal(rng: Generator, count: int) -> Pair:
-    rho = _each(rng, count, 0.25, 0.85)
-    x, noise = rng.normal(size=(2, count, ROWS))
+def normal(rng: Generator, count: int, rows: int) -> Pair:
+    rho = np.tanh(np.arctanh(_each(rng, count, 0.25, 0.85)) / _ease(rows))
+    x, noise = rng.normal(size=(2, count, rows))
     return x, rho * x + np.sqrt(1 - rho**2) * noise
 
 
-def common_cause(rng: Generator, count: int) -> Pair:
+def common_cause(rng: Generator, count: int, rows: int) -> Pair:
     """Two measurements of one source, or a part and its whole."""
     odds = [0.35, 0.15, 0.35, 0.15]
-    cause, first, second = (_source(rng, count, odds) for _ in range(3))
+    cause, first, second = (_source(rng, (count, rows), odds) for _ in range(3))
     own = _each(rng, count, 0, 1.3) * (_each(rng, count, 0, 1) < 0.6)
-    return cause + own * first, cause + _each(rng, count, 0.3, 2.2) * second
+    return cause + own * first, cause + _ease(rows) * _each(rng, count, 0.3, 2.2) * second
 
 
-def shared_outliers(rng: Generator, count: int) -> Pair:
+def shared_outliers(rng: Generator, count: int, rows: int) -> Pair:
     """A few rows, such as pauses or slips, move both channels at once."""
-    struck = rng.random((count, ROWS)) < _each(rng, count, 0.05, 0.3)
+    struck = rng.random((count, rows)) < _each(rng, count, 0.05, 0.3) / _ease(rows) ** 2
     struck[:, 0] = True
-    size = struck * rng.exponential(_each(rng, count, 1.5, 5), (count, ROWS))
-    x, y = (_source(rng, count, [0.6, 0.05, 0.3, 0.05]) for _ in range(2))
-    y += _each(rng, count, -0.2, 0.6) * x
+    size = struck * rng.exponential(_each(rng, count, 1.5, 5), (count, rows))
+    x, y = (_source(rng, (count, rows), [0.6, 0.05, 0.3, 0.05]) for _ in range(2))
+    y += _each(rng, count, -0.2, 0.6) / _ease(rows) * x
     return x + size * rng.lognormal(0, 0.4, x.shape), y + size * rng.lognormal(0, 0.4, x.shape)
 
 
-def curve(rng: Generator, count: int) -> Pair:
-    x = _source(rng, count, [0.3, 0.55, 0.1, 0.05])
-    return x, _noisy(rng, _curve(rng, x), 1.0)
+def curve(rng: Generator, count: int, rows: int) -> Pair:
+    x = _source(rng, (count, rows), [0.3, 0.55, 0.1, 0.05])
+    return x, _noisy(rng, _curve(rng, x), _ease(rows) ** 1.5)
 
 
-def branches(rng: Generator, count: int) -> Pair:
+def branches(rng: Generator, count: int, rows: int) -> Pair:
     """Each point lies on one of two curves, often mirror images."""
-    x = _source(rng, count, [0.3, 0.6, 0.1, 0])
+    x = _source(rng, (count, rows), [0.3, 0.6, 0.1, 0])
     one = _pick(rng, [_curve(rng, x), x], [0.7, 0.3])
     other = _pick(rng, [-one, _curve(rng, x)], [0.65, 0.35])
-    return x, _noisy(rng, np.where(rng.random(x.shape) < 0.5, one, other), 0.4)
+    return x, _noisy(rng, np.where(rng.random(x.shape) < 0.5, one, other), 0.4 * _ease(rows))
 
 
-def ring(rng: Generator, count: int) -> Pair:
+def ring(rng: Generator, count: int, rows: int) -> Pair:
     """Closed, open and widening orbits."""
-    turns = _pick(rng, [np.ones((count, 1)), _each(rng, count, 0.6, 2.5)])
-    along = rng.random((count, ROWS))
+    turns = _pick(rng, [np.ones((count, 1)), _each(rng, count, 0.6, 2.5 * _ease(rows))])
+    along = rng.random((count, rows))
     angle = 2 * np.pi * turns * along + _each(rng, count, 0, 2 * np.pi)
     radius = 1 - along * _each(rng, count, 0, 1) * (turns != 1)
     radius = radius + _each(rng, count, 0, 0.15) * np.cos(rng.integers(2, 6, (count, 1)) * angle)
     x, y = _turned(
         rng, radius * np.cos(angle), radius * np.sin(angle) * _each(rng, count, 0.4, 1), 0.3
     )
-    blur = _each(rng, count, 0, 0.45) ** 2
+    blur = _ease(rows) * _each(rng, count, 0, 0.45) ** 2
     return x + blur * rng.normal(size=x.shape), y + blur * rng.normal(size=x.shape)
 
 
-def clusters(rng: Generator, count: int) -> Pair:
+def clusters(rng: Generator, count: int, rows: int) -> Pair:
     centres = rng.normal(size=(2, count, 5))
-    member = rng.integers(0, rng.integers(2, 6, (count, 1)), (count, ROWS))
+    member = rng.integers(0, rng.integers(2, 6, (count, 1)), (count, rows))
     x, y = (np.take_along_axis(axis, member, axis=1) for axis in centres)
-    return _noisy(rng, x, 0.6), _noisy(rng, y, 0.6)
+    return _noisy(rng, x, 0.6 * _ease(rows)), _noisy(rng, y, 0.6 * _ease(rows))
 
 
-def spread(rng: Generator, count: int) -> Pair:
+def spread(rng: Generator, count: int, rows: int) -> Pair:
     """The spread of y follows x, or one hidden scale moves both."""
-    x = _source(rng, count, [0.5, 0.4, 0.1, 0])
-    noise = _source(rng, count, [0.75, 0.25, 0, 0])
+    x = _source(rng, (count, rows), [0.5, 0.4, 0.1, 0])
+    noise = _source(rng, (count, rows), [0.75, 0.25, 0, 0])
     follows = np.exp(_each(rng, count, 0.5, 1.4) * _standard(_pick(rng, [x, _curve(rng, x)])))
     grows = np.abs(x) ** _each(rng, count, 0.6, 2)
     hidden = rng.lognormal(0, _each(rng, count, 0.6, 1.4), x.shape)
     shared = _each(rng, count, 0, 1) < 0.25
     scale = np.where(shared, hidden, _pick(rng, [follows, grows]))
-    return np.where(shared, hidden, 1) * x, scale * noise
+    power = 1 / _ease(rows)
+    return np.where(shared, hidden, 1) ** power * x, scale**power * noise
 
 
-def mixed_sources(rng: Generator, count: int) -> Pair:
+def mixed_sources(rng: Generator, count: int, rows: int) -> Pair:
     """Independent sources, rotated: uncorrelated, yet dependent."""
     odds = [0, 0.5, 0.3, 0.2]
-    return _turned(rng, _source(rng, count, odds), _source(rng, count, odds), 1)
+    return _turned(rng, _source(rng, (count, rows), odds), _source(rng, (count, rows), odds), 1)
 
 
 # Measured features mostly depend on each other monotonely, so those families weigh most.
-FAMILIES: dict[Callable[[Generator, int], Pair], float] = {
+FAMILIES: dict[Callable[[Generator, int, int], Pair], float] = {
     normal: 0.25,
     common_cause: 0.22,
     shared_outliers: 0.08,
@@ -175,11 +182,11 @@ def measured(rng: Generator, values: Samples) -> Samples:
     return _pick(rng, [warped, warped + glitch, coarse, clipped], [0.8, 0.07, 0.11, 0.02])
 
 
-def draw(rng: Generator, count: int) -> tuple[Samples, Samples, NDArray[np.int64]]:
-    """About `count` dependent buffers in random order, and the family of each."""
+def draw(rng: Generator, count: int, rows: int) -> Pair:
+    """About `count` dependent buffers in random order."""
     sizes = [round(count * share) for share in FAMILIES.values()]
-    pairs = [family(rng, size) for family, size in zip(FAMILIES, sizes, strict=True)]
+    pairs = [family(rng, size, rows) for family, size in zip(FAMILIES, sizes, strict=True)]
     x, y = (measured(rng, np.concatenate(channel)) for channel in zip(*pairs, strict=True))
     varying = np.flatnonzero((np.ptp(x, axis=1) > 0) & (np.ptp(y, axis=1) > 0))
     order = rng.permutation(varying)
-    return x[order], y[order], np.repeat(np.arange(len(sizes)), sizes)[order]
+    return x[order], y[order]

@@ -1,62 +1,83 @@
-"""Whether the channels' own drift could account for what seems to be dependence."""
+"""Whether two short channels' own drift could account for what seems to be dependence.
+
+Long channels that drift go to the signal test instead.
+"""
 
 import micropython
 from micropython import const
 
-from ..layout.memory import EVIDENCE, RECORD, TALLY, WIDE
-from .integers import root
+from ..layout.memory import ANSWER, RANK_BITS, RECORD, SORT, WIDE
+from ..layout.outcomes import UNIT
+from ..layout.weights import MOST_SHORT
+from .integers import log, root
 
-# Limits on products of autocorrelations, with 24 fraction bits.
-_SMOOTH = const(12 * (1 << 24) // 100)
-_ALTERNATING = const(25 * (1 << 24) // 100)
-_RHYTHMIC = const(25 * (1 << 24) // 100)
-_NULL_LAG = const(-250)  # a shuffled channel's autocorrelations average about -1/16
-_LAG_NOISE = const(2000)  # and this is two of their standard deviations
-
-
-@micropython.viper
-def drifting(word: ptr32, first: int, second: int) -> int:
-    """Whether both records are so serially correlated that unrelated signals could seem tied."""
-    if not word[WIDE.ordered]:
-        return 0
-    lag1 = word[first + RECORD.lag1]
-    if lag1 * word[second + RECORD.lag1] > (_SMOOTH if lag1 > 0 else _ALTERNATING):
-        return 1
-    # Whatever its pitch, a tone has one of the two lags far from a shuffled channel's -1/16.
-    for _ in range(2):
-        lag1 = word[first + RECORD.lag1] + 256
-        lag2 = word[first + RECORD.lag2] + 256
-        if lag1 * lag1 + lag2 * lag2 <= _RHYTHMIC:
-            return 0
-        first = second
-    return 1
+_FEWEST_FOR_MEMORY = const(12)  # with fewer samples, only a trend can be told from chance
+_LIMIT = const(340)  # in 256ths of a standard deviation; it rises by 12 a sample from 12 to 16
+_NEVER_BELOW = const((_LIMIT * _LIMIT >> 8) ** 2)
+_FIVE_PERCENT = const(4538)  # its logarithm, in parts per billion
 
 
 @micropython.viper
-def explained(word: ptr32) -> int:
-    """The score a buffer, in 256ths, that the two channels' own drift could account for.
+def _measure(row: ptr32, count: int) -> None:
+    """Fill in a record's memory and trend. The first argument is its word address.
 
-    Two trends fake a correlation of their product. Any other slow or periodic part that both
-    share fakes up to the geometric mean of their autocorrelations; those count once each stands
-    out from its noise, so that independent rows lose nothing.
+    A midrank is below 64, so no sum reaches 2**17.
     """
-    buffers = word[EVIDENCE.every + TALLY.buffers]
-    if buffers == 0 or not word[WIDE.ordered]:
+    record = ptr32(int(row) << 2)
+    row = ptr32(int(record) + 4 * RECORD.rows)
+    squares = lag1 = lag2 = trend = last = before = 0
+    for place in range(1 - count, count, 2):
+        midrank = row[0] >> RANK_BITS
+        squares = midrank * midrank + squares
+        lag1 = midrank * last + lag1
+        lag2 = midrank * before + lag2
+        trend = midrank * place + trend
+        before, last = last, midrank
+        row = ptr32(int(row) + 4)
+    bias = UNIT // count  # a shuffled channel's autocorrelations average this much below 0
+    lag1, lag2 = (lag1 << 12) // squares + bias, (lag2 << 12) // squares + bias
+    record[RECORD.squares], record[RECORD.lag1] = squares, lag1
+    # Whatever its pitch, a tone has one of the two lags far from 0.
+    record[RECORD.memory] = (
+        (lag1 * lag1 + (lag2 * lag2 >> 2)) >> 12 if count >= _FEWEST_FOR_MEMORY else 0
+    )
+    part = (trend << 12) // (count * (count * count - 1) // 3)
+    record[RECORD.trend] = 41 * (part * trend // squares) >> 6  # 0.64 of a squared correlation
+
+
+@micropython.viper
+def drifting(address: int, first: int, second: int) -> int:
+    """For a pair whose p-value is in the answer, and at most alpha."""
+    word = ptr32(address << 2)
+    count = word[SORT.count]
+    if count > MOST_SHORT:
         return 0
-    noise = (_LAG_NOISE << 4) // int(root(buffers << 8))
-    serial = trends = 1
-    for channel in range(2):
-        sums = EVIDENCE.drift_sums + 3 * channel
-        strongest = 0
-        for lag in range(2):
-            excess = word[sums + lag] // buffers - _NULL_LAG
-            if excess < 0:
-                excess = -excess
-            if excess > noise and excess > strongest:
-                strongest = excess
-        serial *= strongest
-        trends *= word[sums + 2] // buffers
-    correlation = (trends if trends > 0 else -trends) >> 12
-    serial = int(root(serial))
-    # A correlation of 1/4096 moves a score by about 1/1024.
-    return (serial if serial > correlation else correlation) >> 2
+    x, y = ptr32((address + first) << 2), ptr32((address + second) << 2)
+    if x[RECORD.squares] == 0:
+        _measure(address + first, count)
+    if y[RECORD.squares] == 0:
+        _measure(address + second, count)
+    held = x[RECORD.holds] & y[RECORD.holds]
+    memory, trend = x[RECORD.memory] * y[RECORD.memory], x[RECORD.trend] * y[RECORD.trend]
+    memory = memory if memory > trend else trend
+    if held == 0 and (memory >> 8) * count * count < _NEVER_BELOW:
+        return 0
+
+    # Unrelated drifts agree in their course, but not in what is new in each sample.
+    agreement = plain = x_last = y_last = 0
+    for i in range(RECORD.rows, RECORD.rows + count):
+        x_now, y_now = x[i] >> RANK_BITS, y[i] >> RANK_BITS
+        plain += x_now * y_now
+        if i > RECORD.rows:
+            new = 16 * x_now - (x[RECORD.lag1] * x_last >> 8)
+            agreement += new * (16 * y_now - (y[RECORD.lag1] * y_last >> 8))
+        x_last, y_last = x_now, y_now
+    if held and 2 * (plain if plain > 0 else -plain) < x[RECORD.squares] + y[RECORD.squares]:
+        return 1  # a sensor that had no new reading repeats both, and only a copy proves more
+    spread = int(root(x[RECORD.squares] << 8)) * int(root(y[RECORD.squares] << 8)) >> 8
+    agreement = (agreement if agreement > 0 else -agreement) // spread
+    drift = (int(root(int(root(memory)) << 4)) - 77 * agreement // 256) * int(root(count << 8)) >> 4
+    surprise = _FIVE_PERCENT - int(log(word[WIDE.answer + ANSWER.pvalue]))
+    surprise = 0 if surprise < 0 else 2048 if surprise > 2048 else surprise
+    rise = 0 if count < _FEWEST_FOR_MEMORY else 4 if count > 16 else count - _FEWEST_FOR_MEMORY
+    return int(drift > _LIMIT + 12 * rise + surprise // 10)

@@ -22,14 +22,19 @@ def root(square: int) -> int:
     return result
 
 
-def log_ratio(numerator: int, denominator: int) -> int:
-    """The natural logarithm of a ratio of 1 or more, in 256ths, rounded up."""
+@micropython.viper
+def log(value: int) -> int:
+    """The natural logarithm of a number from 1 up, in 256ths."""
+    log2 = 14
+    while value >> 15:
+        value >>= 1
+        log2 += 1
+    while value < 1 << 14:
+        value <<= 1
+        log2 -= 1
     # Each squaring doubles the logarithm, and each halving then gives one of its bits.
-    mantissa, log2 = (numerator << 20) // denominator, 0
-    for _ in range(13):
-        log2 *= 2
-        while mantissa >> 21:
-            mantissa >>= 1
-            log2 += 1
-        mantissa = (mantissa * mantissa) >> 20
-    return (log2 * 45426 >> 20) + 1  # 45426 / 65536 is ln 2
+    for _ in range(10):
+        value = (value * value) >> 14
+        log2 = 2 * log2 + (value >> 15)
+        value >>= value >> 15
+    return (log2 * 11357 + 0x8000) >> 16  # 11357 / 16384 is ln 2

@@ -15,19 +15,21 @@ _FULL_SCALE = const(1 << 27)
 
 
 @micropython.viper
-def evaluate(pair: ptr16, _network: int, x: object, y: object) -> int:
+def evaluate(pair: ptr16, _size: int, x: object, y: object) -> int:
     """Test one buffer, leave the functionals in the memory and return the outcome.
 
-    The first argument is the memory. Viper keeps it in a register, so it goes on to walk the
-    sorted pairs: pair[1] is the sample that they are sorted by, and pair[0] its partner.
+    The first argument is the memory's word address. It lives in a register, and goes on to walk
+    the sorted pairs: pair[1] is the sample that they are sorted by, and pair[0] its partner.
     This is one function because a call costs as much as a loop over the samples.
     """
+    pair = ptr16(int(pair) << 2)
     word = ptr32(pair)
+    word[SORT.count], word[SORT.keys] = 16, PAPER.x_keys
     sort_samples(int(word) >> 2, x, y, 1)
-    x_low = pair[2 * SORT.x_keys + 1]
-    y_low = pair[2 * SORT.y_keys + 1]
-    x_range = pair[2 * SORT.x_keys + 31] - x_low
-    y_range = pair[2 * SORT.y_keys + 31] - y_low
+    x_low = pair[2 * PAPER.x_keys + 1]
+    y_low = pair[2 * PAPER.y_keys + 1]
+    x_range = pair[2 * PAPER.x_keys + 31] - x_low
+    y_range = pair[2 * PAPER.y_keys + 31] - y_low
     if x_range == 0 or y_range == 0:
         for i in range(PAPER.r, PAPER.hamming + 1):
             word[i] = 0
@@ -44,7 +46,7 @@ def evaluate(pair: ptr16, _network: int, x: object, y: object) -> int:
     y_mean = ((word[SORT.y_sum] - 16 * y_low) * y_gain) >> 4
     xx = yy = 0x4000  # rounds the shift below
     xy = 0
-    pair = ptr16(int(word) + 4 * SORT.x_keys)
+    pair = ptr16(int(word) + 4 * PAPER.x_keys)
     end = int(pair) + 64
     while int(pair) - end:
         a = ((pair[1] - x_low) * x_gain - x_mean) >> 13
@@ -70,7 +72,7 @@ def evaluate(pair: ptr16, _network: int, x: object, y: object) -> int:
     code = int(r > _R_LIMIT) | int(r < -_R_LIMIT)
 
     # r0 walks the pairs sorted by x, and r1 those sorted by y.
-    pair = ptr16(int(word) + 4 * SORT.x_keys)
+    pair = ptr16(int(word) + 4 * PAPER.x_keys)
     gain = y_gain
     run = x_range
     for neuron in range(1, 3):
@@ -91,7 +93,7 @@ def evaluate(pair: ptr16, _network: int, x: object, y: object) -> int:
         path = ((path >> 4) * 15) >> 4
         word[PAPER.r + neuron] = path
         code |= (int(path <= _PATH_LOW) | int(path > _PATH_HIGH)) << neuron
-        pair = ptr16(int(word) + 4 * SORT.y_keys)
+        pair = ptr16(int(word) + 4 * PAPER.y_keys)
         gain = x_gain
         run = y_range
 

@@ -8,66 +8,45 @@ from typing import Any
 
 import micropython
 
-from ..layout.memory import SORT
-
-
-def _comparators() -> bytes:
-    """Batcher's merge exchange for 16 items: 63 pairs of places, whatever the data."""
-    places: list[int] = []
-    for run in (1, 2, 4, 8):
-        gap = run
-        while gap:
-            for start in range(gap % run, 16 - gap, 2 * gap):
-                for low in range(start, min(start + gap, 16 - gap)):
-                    if low // (2 * run) == (low + gap) // (2 * run):
-                        places += (low, low + gap)
-            gap //= 2
-    return bytes(places)
-
-
-_COMPARATORS = _comparators()
+from ..layout.memory import SORT, WIDE
+from ..layout.weights import BINS, SIZE
 
 
 @micropython.viper
-def sort_samples(block: int, x: Any, y: Any, crossed: int):
-    """Sort two columns of 16 samples into two rows of keys, and sum each column.
+def sort_samples(cursor: ptr32, x: Any, y: Any, crossed: int) -> None:
+    """Sort two columns of samples into two rows of keys, and sum each column.
 
-    A key is an unsigned word whose upper half is a sample, XORed with its column's flip. The
-    lower half breaks ties: it is the other column's sample if `crossed`, else what was there.
-    The block's words are the two flips, the two sums, a spare, 16 keys, a spare and 16 keys.
+    The first argument is the word address of a SORT block. A key is an unsigned word whose upper
+    half is a sample, XORed with its column's flip. The lower half breaks ties: it is the other
+    column's sample if `crossed`, else the sample's place in time.
     """
-    word = ptr32(block << 2)
-    half = ptr16(word)
-    place = ptr8(_COMPARATORS)
-    samples = ptr16(x)
+    word = ptr32(int(cursor) << 2)
+    count = word[SORT.count]
+    samples, partners = ptr16(x), ptr16(y)
     for column in range(2):
-        total = 0
-        for i in range(16):
-            sample = samples[i] ^ word[column]
+        start = int(word) + 4 * (word[SORT.keys] + (count + 1) * column)
+        flip, partner_flip = word[SORT.x_flip + column], word[SORT.y_flip - column]
+        ptr32(start - 4)[0] = total = 0  # the spare word stops every search
+        for i in range(count):
+            sample = samples[i] ^ flip
             total += sample
-            half[2 * (SORT.x_keys + 17 * column + i) + 1] = sample
-            if crossed:
-                half[2 * (SORT.y_keys - 17 * column + i)] = sample
+            key = ((sample ^ 0x8000) - 0x8000) << 16
+            key |= partners[i] ^ partner_flip if crossed else i
+            cursor = ptr32(start + 4 * i - 4)
+            while uint(cursor[0]) > uint(key):
+                cursor[1] = cursor[0]
+                cursor = ptr32(int(cursor) - 4)
+            cursor[1] = key
         word[SORT.x_sum + column] = total
-        samples = ptr16(y)
-    for row in range(SORT.x_keys, SORT.WORDS, 17):
-        for step in range(0, 126, 2):
-            i = row + place[step]
-            j = row + place[step + 1]
-            low = word[i]
-            high = word[j]
-            if uint(high) < uint(low):
-                low, high = high, low
-            word[i] = low
-            word[j] = high
+        samples, partners = partners, samples
 
 
 @micropython.viper
-def product(matrix: int, vectors: int, shape: int):
-    """Multiply a matrix by each of some vectors, and store the moduli right after the vectors.
+def product(matrix: int, vectors: int, shape: int) -> None:
+    """Multiply a matrix by each of some vectors, and store the results right after the vectors.
 
     The bytes of `shape`, lowest first, are the length of a row (a multiple of 8), the number of
-    rows, the number of vectors, and a right shift for the results.
+    rows, the number of vectors, and a right shift. With a shift, the results are moduli.
 
     One operand holds two lanes in each word, `low + (high << 16)`, so every multiplication does
     the work of two and every sum gives two results. The caller keeps each lane's sums, partial
@@ -90,23 +69,49 @@ def product(matrix: int, vectors: int, shape: int):
                 vector = ptr32(int(vector) + 32)
             high = (total + 0x8000) >> 16
             low = total - (high << 16)
-            out[0] = (-low if low < 0 else low) >> shift
-            out[1] = (-high if high < 0 else high) >> shift
+            if shift:
+                low = (-low if low < 0 else low) >> shift
+                high = (-high if high < 0 else high) >> shift
+            out[0] = low
+            out[1] = high
             out = ptr32(int(out) + 8)
 
 
 @micropython.viper
-def table_sum(table: int, ranks: int) -> int:
-    """Sum table[j - i - 1][ranks[j] - ranks[i] + 15] over all i < j, for 16 ranks.
+def tally(cursor: ptr8, scores: int, table: int, size: int) -> None:
+    """Sum what the criteria need over a pairing of the ranks.
 
-    The table has 15 rows of 31 words. The caller keeps the sum within 30 bits and a sign.
+    The first argument is the word address of a WIDE block. Where its keys were are `count` cells in
+    x's order, each a byte of x's rank and one of y's. The sums are: of the ranks' products; for
+    each of x's bins, of the two words of `scores` for y's bin; and of table[r - 1][distance in y's
+    rank] over the cells that are r apart, up to the size's reach. Each stays within its lanes.
     """
-    cells = ptr32(table << 2)
-    rank = ptr32(ranks << 2)
+    word = ptr32(int(cursor) << 2)
+    start = int(word) + 4 * word[SORT.keys]
+    end = start + 2 * word[SORT.count]
+    bins = ptr8((size << 2) + SIZE.bins)
+    for i in range(WIDE.gathered, WIDE.criteria):
+        word[i] = 0
+    gathered = int(word) + 4 * WIDE.gathered
     total = 0
-    for i in range(15):
-        cell = 15 - rank[i]
-        for j in range(i + 1, 16):
-            total += cells[cell + rank[j]]
-            cell += 31
-    return total
+    cursor = ptr8(start)
+    while int(cursor) - end:
+        total = cursor[0] * cursor[1] + total
+        source = ptr32((scores + bins[cursor[1]]) << 2)
+        target = ptr32(gathered + 4 * bins[cursor[0]])
+        target[0] += source[0]
+        target[BINS] += source[BINS]
+        cursor = ptr8(int(cursor) + 2)
+    word[WIDE.rank_sum] = total
+
+    total = 0
+    row = ptr32(table << 2)
+    for apart in range(3, 2 * ptr32(size << 2)[SIZE.reach] + 2, 2):
+        end -= 2
+        cursor = ptr8(start)
+        while int(cursor) < end:
+            distance = cursor[apart] - cursor[1]
+            total += row[-distance if distance < 0 else distance]
+            cursor = ptr8(int(cursor) + 2)
+        row = ptr32(int(row) + 4 * ptr32(size << 2)[SIZE.width])
+    word[WIDE.table_sum] = total

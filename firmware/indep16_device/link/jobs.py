@@ -1,132 +1,79 @@
-"""The server's commands that keep state: a screen, or a monitor."""
+"""The server's commands that keep state. Each job loads its code only when it is asked for."""
 
 import struct
-from array import array
 from typing import TYPE_CHECKING
 
-from micropython import const
-
-from ..judge import Judge
 from ..layout import protocol
-from ..monitor import Monitor
-from ..screening.screen import Screen
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable
+    from typing import Any
 
-    from ..screening.screen import Pair
+_WATCH = ("signals.streams", "signals.criteria", "signals.watch", "judge")
+_SCREEN = ("screening.batch", "screening.copies", "screening.work", "screening.screen")
+_LONG = ("kernels.long", "screening.general")
 
-_QUIET_STEPS = const(16)  # a reply is due after this many steps, with or without p-values
-_ROOM = protocol.LARGEST_REPLY - protocol.HEADER
+
+class Request:
+    """`busy` tells the host that the board is still at work."""
+
+    def __init__(self, frame: bytearray, busy: "Callable[[], object]") -> None:
+        self.frame, self.busy = frame, busy
+
+    def fields(self, layout: str) -> "tuple[int, ...]":
+        return struct.unpack_from(layout, self.frame, protocol.HEADER)
+
+    def flag(self, flag: int) -> bool:
+        return bool(self.frame[protocol.HEAD.flags] & flag)
 
 
 class Jobs:
-    def __init__(self, request: bytearray, greeting: bytes) -> None:
-        self._request = request
-        self._screen: Screen | None = None
-        self._judge: Judge | None = None
-        self._example, self._filled = array("H"), 0
-        self._commands = {
-            protocol.HELLO: lambda: greeting,
-            protocol.SCREEN_BEGIN: self._screen_begin,
-            protocol.SCREEN_ADD: self._screen_add,
-            protocol.SCREEN_STEP: self._screen_step,
-            protocol.SCREEN_READ: self._screen_read,
-            protocol.SCREEN_PAIR: self._screen_pair,
-            protocol.SCREEN_FINDINGS: self._screen_findings,
-            protocol.MONITOR_BEGIN: self._monitor_begin,
-            protocol.MONITOR_STEP: self._monitor_step,
-        }
+    def __init__(self, request: Request, greeting: bytes) -> None:
+        self._request, self._greeting = request, greeting
+        self._job: Any = None
 
     def run(self) -> bytes:
         """Carry out the request, and return what follows the reply's header."""
-        if self._request[0] not in self._commands:
-            raise ValueError("unknown command")
-        return self._commands[self._request[0]]()
+        request = self._request
+        command = request.frame[protocol.HEAD.command]
+        if command == protocol.HELLO:
+            return self._greeting
+        if command == protocol.SELF_TEST:
+            part = request.frame[protocol.HEAD.flags]
+            self._load(_WATCH if part == protocol.WATCH_PART else _SCREEN + _LONG)
+            from . import signal_selftest
 
-    def _fields(self, layout: str) -> "tuple[int, ...]":
-        return struct.unpack_from(layout, self._request, protocol.HEADER)
+            return bytes([signal_selftest.passes(part, request.busy)])
+        if command == protocol.SCREEN_BEGIN:
+            self._load(_SCREEN)
+            from .screen_job import ScreenJob
 
-    def _flag(self, flag: int) -> bool:
-        return bool(self._request[1] & flag)
+            self._job = ScreenJob(request)
+            return b""
+        if command == protocol.MONITOR_BEGIN:
+            self._load(_WATCH)
+            from .watch_job import WatchJob
+
+            self._job = WatchJob(request)
+            return b""
+        if command == protocol.CHECK_PART and not (self._job and command in self._job.commands):
+            self.forget()
+            from .check_job import CheckJob
+
+            self._job = CheckJob(request)
+        if not self._job or command not in self._job.commands:
+            raise ValueError("unknown command, or its job has not begun")
+        return self._job.commands[command]()  # type: ignore[no-any-return]
+
+    def _load(self, modules: "tuple[str, ...]") -> None:
+        """Import the larger modules one by one, so that the host never waits long for a sign."""
+        self.forget()
+        for module in modules:
+            self._request.busy()
+            __import__(__name__.split(".")[0] + "." + module)
 
     def forget(self) -> None:
         """Wipe the last job's samples, and free its memory for the next."""
-        if self._screen:
-            self._screen.wipe()
-            for i in range(len(self._example)):
-                self._example[i] = 0
-        self._screen = self._judge = None
-        self._findings: Iterator[Pair] = iter(())
-
-    def _begun(self) -> Screen:
-        if not self._screen:
-            raise ValueError("no screen has begun")
-        return self._screen
-
-    def _screen_begin(self) -> bytes:
-        self.forget()
-        features, buffers, alpha, seed = self._fields(protocol.SCREEN_SETTINGS)
-        self._screen = Screen(features, buffers, alpha, seed, self._flag(protocol.IN_ORDER))
-        self._findings = self._screen.findings()
-        self._example, self._filled = array("H", range(features)), 0
-        return b""
-
-    def _screen_add(self) -> bytes:
-        screen = self._begun()
-        fields = self._fields("<38H")
-        for sample in fields[1 : 1 + fields[0]]:
-            self._example[self._filled] = sample
-            self._filled = (self._filled + 1) % screen.features
-            if not self._filled:
-                screen.add(self._example)
-        return b""
-
-    def _screen_step(self) -> bytes:
-        screen = self._begun()
-        for _ in range(_QUIET_STEPS):
-            more = screen.step()
-            if screen.tested or not more:
-                break
-        pvalues = bytes(screen.pvalues[: screen.tested])
-        return struct.pack(protocol.STEP_RESULT, more, screen.withheld) + pvalues
-
-    def _screen_read(self) -> bytes:
-        screen = self._begun()
-        what, count, start = self._fields("<3I")
-        if what == protocol.GROUPS:
-            items = [item for group in screen.groups() for item in [len(group)] + group]
-        else:
-            items = screen.keep() if what == protocol.KEEP else screen.least_dependent(count)
-        return bytes(array("H", items[start : start + _ROOM // 2]))
-
-    def _screen_pair(self) -> bytes:
-        return struct.pack(protocol.PAIR, *self._begun().pair(*self._fields("<2I")))
-
-    def _screen_findings(self) -> bytes:
-        self._begun()
-        page = b""
-        for pair in self._findings:
-            page += struct.pack(protocol.PAIR, *pair)
-            if len(page) + struct.calcsize(protocol.PAIR) > _ROOM:
-                break
-        return page
-
-    def _monitor_begin(self) -> bytes:
-        self.forget()
-        settings = self._fields(protocol.MONITOR_SETTINGS)
-        self._judge = Judge(*settings[4:]) if self._flag(protocol.REPLAY) else Monitor(*settings)  # type: ignore[arg-type]
-        return b""
-
-    def _monitor_step(self) -> bytes:
-        judge, samples = self._judge, b""
-        if isinstance(judge, Monitor):
-            judge.step()
-            samples = bytes(judge.x) + bytes(judge.y)
-        elif judge:
-            judge.add(array("H", self._request[16:48]), array("H", self._request[48:80]))
-        else:
-            raise ValueError("no monitor has begun")
-        sums = (judge.state, judge.buffers, judge.withheld, judge.monotone, judge.shape)
-        bounds = (judge.monotone_bound, judge.shape_bound, judge.clear_bound)
-        return struct.pack(protocol.MONITOR_STATE, *(sums + bounds)) + samples
+        if self._job:
+            self._job.wipe()
+        self._job = None

@@ -7,15 +7,18 @@ from typing import Any
 import micropython
 from micropython import const
 
+from .. import __version__
 from ..kernels.paper import evaluate as evaluate_paper
-from ..kernels.wide import evaluate as evaluate_wide
+from ..kernels.verdict import evaluate as evaluate_wide
 from ..layout import protocol
-from ..layout.memory import NETWORK, PAPER, SORT, WIDE
+from ..layout.memory import ANSWER, PAPER, SORT, WIDE
 from ..layout.outcomes import LARGEST_SEED
-from ..network import image, shared, zeros
-from ..sampling import stop_timer
+from ..layout.protocol import CHECKING, PAPER_REPLY, WIDE_REPLY
+from ..layout.weights import HEADER
+from ..network import header, shared, wide_memory
+from ..words import address_of, zeros
 from . import selftest, wire
-from .jobs import Jobs
+from .jobs import Jobs, Request
 from .wire import seal, unseal
 
 _FRAME = const(protocol.REQUEST + protocol.TRAILER)
@@ -23,50 +26,38 @@ _FRAME = const(protocol.REQUEST + protocol.TRAILER)
 
 @micropython.viper
 def _answer(
-    request: Any,
-    reply: Any,
-    table: Any,
-    x: Any,
-    y: Any,
-    paper_memory: Any,
-    wide_memory: Any,
-    network: int,
+    request: Any, reply: Any, table: Any, x: Any, y: Any, paper: int, wide: int, size: int
 ) -> int:
     """Answer a check and return its frame's size; return 0 for damage, and -1 for a job."""
     if not unseal(request, _FRAME, table):
         return 0
-    asked = ptr32(request)
-    if (asked[0] & 0xFF) != protocol.CHECK:
+    if ptr8(request)[CHECKING.command] != protocol.CHECK:
         return -1
-    answer = ptr32(reply)
+    asked, answer = ptr32(request), ptr32(reply)
     answer[0] = asked[0]
-    flags = asked[0] >> 8
+    flags = ptr8(asked)[CHECKING.flags]
     x_flip = 0x8000 if flags & protocol.X_SIGNED else 0
     y_flip = 0x8000 if flags & protocol.Y_SIGNED else 0
-    words = 1
+    answer = ptr32(int(answer) + protocol.HEADER)
     if flags & protocol.PAPER:
-        word = ptr32(paper_memory)
-        word[SORT.x_flip] = x_flip
-        word[SORT.y_flip] = y_flip
-        outcome = int(evaluate_paper(paper_memory, 0, x, y))
-        answer[1] = word[PAPER.code] | (outcome << 16)
-        answer[2] = word[PAPER.r]
-        answer[3] = word[PAPER.r0]
-        answer[4] = word[PAPER.r1]
-        words = 5
+        word = ptr32(paper << 2)
+        word[SORT.x_flip], word[SORT.y_flip] = x_flip, y_flip
+        ptr16(answer)[PAPER_REPLY.outcome] = int(evaluate_paper(paper, 0, x, y))
+        ptr16(answer)[PAPER_REPLY.code] = word[PAPER.code]
+        for i in range(3):
+            answer[PAPER_REPLY.functionals + i] = word[PAPER.r + i]
+        answer = ptr32(int(answer) + PAPER_REPLY.BYTES)
     if flags & protocol.WIDE:
-        word = ptr32(wide_memory)
-        word[SORT.x_flip] = x_flip
-        word[SORT.y_flip] = y_flip
-        word[WIDE.ordered] = flags & protocol.IN_ORDER
-        word[WIDE.alpha] = asked[1]
-        word[WIDE.seed] = asked[2] & LARGEST_SEED
-        word[WIDE.number] = asked[3] & LARGEST_SEED
-        outcome = int(evaluate_wide(wide_memory, network, x, y))
-        answer[words] = word[WIDE.score] | (outcome << 16)
-        answer[words + 1] = word[WIDE.pvalue]
-        words += 2
-    return int(seal(reply, 4 * words, table))
+        word = ptr32(wide << 2)
+        word[SORT.x_flip], word[SORT.y_flip] = x_flip, y_flip
+        word[WIDE.ordered], word[WIDE.alpha] = flags & protocol.IN_ORDER, asked[CHECKING.alpha]
+        word[WIDE.seed] = asked[CHECKING.seed] & LARGEST_SEED
+        word[WIDE.number] = asked[CHECKING.number] & LARGEST_SEED
+        ptr16(answer)[WIDE_REPLY.outcome] = int(evaluate_wide(wide, size, x, y))
+        ptr16(answer)[WIDE_REPLY.score] = word[WIDE.answer + ANSWER.score]
+        answer[WIDE_REPLY.pvalue] = word[WIDE.answer + ANSWER.pvalue]
+        answer = ptr32(int(answer) + WIDE_REPLY.BYTES)
+    return int(seal(reply, int(answer) - int(ptr32(reply)), table))
 
 
 class Server:
@@ -77,40 +68,40 @@ class Server:
         self._request, self._byte = bytearray(_FRAME), bytearray(1)
         self._reply = bytearray(protocol.LARGEST_REPLY + protocol.TRAILER)
         self._table = wire.crc_table()
-        memories = zeros(PAPER.WORDS), zeros(WIDE.WORDS)
+        self._memories = paper, wide = zeros(PAPER.WORDS), wide_memory(WIDE.WORDS, 16)
         view = memoryview(self._request)
+        x, y = view[2 * CHECKING.x : 2 * CHECKING.y], view[2 * CHECKING.y : CHECKING.BYTES]
         # Finding an attribute costs hundreds of cycles, so `serve` unpacks them all at once.
-        streams = source.readinto, sink.write, self._request, self._reply
-        self._at_hand = (
-            streams
-            + (self._table, view[16:48], view[48 : protocol.REQUEST])
-            + memories
-            + (shared(),)
-        )
-        greeting = struct.pack(
-            protocol.GREETING,
+        self._at_hand: list[Any] = [source.readinto, sink.write, self._request, self._reply]
+        self._at_hand += self._table, x, y, address_of(paper), address_of(wide), shared(16)
+        fields = [
             protocol.VERSION,
             window_bytes // _FRAME,
-            selftest.passes(*memories),
-            image()[NETWORK.known_answer],
-        )
-        self.jobs = Jobs(self._request, greeting + board.encode())
+            selftest.passes(),
+            header()[HEADER.digest],
+        ]
+        fields += map(int, __version__.split("."))  # noqa: RUF048
+        greeting = struct.pack(protocol.GREETING.FORMAT, *fields)
+        self.jobs = Jobs(Request(self._request, self._end_frame), greeting + board.encode())
         # A job changes state, so a repeated request gets the kept reply and is not run again.
         self._job_header, self._job_reply = b"", b""
         self.wanted = _FRAME  # the bytes that the next `serve` will wait for
-        self._write(bytes([protocol.END]), 1)  # so that the REPL's last words spoil no frame
+        self._end_frame()  # so that the REPL's last words spoil no frame
+
+    def _end_frame(self) -> None:
+        self._write(bytes([protocol.END]), 1)
 
     @micropython.native
     def serve(self) -> None:
         """Read and answer one request. A check allocates nothing."""
-        read, write, request, reply, table, x, y, paper_memory, wide_memory, network = self._at_hand
+        read, write, request, reply, table, x, y, paper, wide, sizes = self._at_hand
         if self.wanted == 1:  # out of step: skip to the end of a frame
             read(self._byte)
             if self._byte[0] == protocol.END:
                 self.wanted = _FRAME
             return
         read(request)
-        size = _answer(request, reply, table, x, y, paper_memory, wide_memory, network)
+        size = _answer(request, reply, table, x, y, paper, wide, sizes)
         if size > 0:
             write(reply, size)
         elif size:
@@ -119,13 +110,13 @@ class Server:
             self.wanted = 1
 
     def _run_job(self) -> None:
-        header = bytes(self._request[: protocol.HEADER])
-        if header != self._job_header:
+        head = bytes(self._request[: protocol.HEADER])
+        if head != self._job_header:
             try:
-                body = header + self.jobs.run()
+                body = head + self.jobs.run()
             except Exception as error:
-                body = bytes([protocol.REFUSED]) + header[1:] + str(error).encode()
-            self._job_header, self._job_reply = header, body[: protocol.LARGEST_REPLY]
+                body = bytes([protocol.REFUSED]) + head[1:] + str(error).encode()
+            self._job_header, self._job_reply = head, body[: protocol.LARGEST_REPLY]
         size = len(self._job_reply)
         self._reply[:size] = self._job_reply
         self._write(self._reply, seal(self._reply, size, self._table))
@@ -136,7 +127,9 @@ def main() -> None:
     board = f"{sys.implementation._machine}, MicroPython {release}"
     # The RP2's USB holds 512 bytes. A UART holds about half that, and drops what overflows.
     window_bytes = 512 if sys.platform == "rp2" else 255
-    stop_timer()  # one that boot.py started would compete for the processor and the ADC
+    # A timer that boot.py started would compete for the processor and the ADC.
+    if timer := sys.modules.get(__name__.split(".")[0] + ".timer"):
+        timer.stop_timer()
     server = Server(sys.stdin.buffer, sys.stdout.buffer, board, window_bytes)
     serve = server.serve
     try:

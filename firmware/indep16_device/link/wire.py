@@ -1,4 +1,4 @@
-"""The serial protocol's frames, for board and host alike. docs/protocol.md has the layouts.
+"""The serial protocol's frames, for board and host alike. docs/formats.md has the layouts.
 
 A frame is a body and its CRC-24, XORed with a key; then the key; then END. The key is chosen so
 that neither END nor Ctrl-C appears inside, which costs one byte whatever the data.

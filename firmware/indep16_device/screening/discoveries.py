@@ -7,12 +7,14 @@ that one can only lose findings, so the false discovery rate still holds.
 import micropython
 from micropython import const
 
+from ..layout.notation import inline
+
 _BINS = const(224)
 WORDS = 2 * _BINS  # each bin's count, then each bin's largest p-value
 
 
-@micropython.viper
-def record(histogram: ptr32, pvalue: int):
+@inline
+def record(histogram: ptr32, pvalue: int) -> None:
     octave = 0
     while pvalue >> (octave + 4):
         octave += 1

@@ -1,70 +1,84 @@
 """Tests every pair of features in an enrolment table, without the table leaving the board."""
 
 import gc
-from array import array
 from collections import namedtuple
 from typing import TYPE_CHECKING
 
-import micropython
 from micropython import const
 
-from ..arguments import SampleGate, require_alpha, require_integer
-from ..kernels import channel, evidence
+from ..arguments import SampleGate, as_samples, require_alpha, require_integer
 from ..layout.memory import (
-    EVIDENCE,
-    FINDING,
+    ANSWER,
+    COPY,
+    DEMOTED,
+    ENTRY,
     MOST_BUFFERS,
+    MOST_EXAMPLES,
     MOST_FEATURES,
-    RECORD,
-    SORT,
+    REPEAT,
     SWEEP,
     WIDE,
 )
-from ..layout.outcomes import CLEAR, CONSTANT, DRIFT, FOUND, LARGEST_SEED, NEAR_DUPLICATE
-from ..network import clear, shared, zeros
-from ..verdicts import PERCENT
-from . import discoveries, sweep
-from .graph import Graph, next_marked
+from ..layout.outcomes import DRIFT, LARGEST_SEED, NEAR_DUPLICATE, RHYTHM, UNIT
+from ..layout.weights import FEWEST
+from ..network import shared
+from ..verdicts import KINDS, PERCENT, thousandths
+from .result import Result
+from .work import Work
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from array import array
+    from collections.abc import Iterator, Sequence
+    from typing import Any
 
-    Storage = tuple[array[int], array[int], Graph, SampleGate]
-
-PAIRS_A_STEP = const(24)
-_SPARE_BYTES = const(8192)  # left free for the results and the caller
+_PAIRS_A_STEP = const(24)
+_SPARE_BYTES = const(4096)  # left free for the results and the caller
 
 # P-values are in parts per billion and the correlation in thousandths. `outcome` indexes VERDICTS
-# and REASONS, and `withheld` counts the buffers that drift kept out of the evidence.
+# and REASONS. `signal_pvalue` is None, and the three after it mean nothing, unless it decided.
 Pair = namedtuple(
-    "Pair", ("first", "second", "pvalue", "raw_pvalue", "rank_correlation", "outcome", "withheld")
+    "Pair",
+    "first second pvalue raw_pvalue rank_correlation outcome withheld "
+    "signal_pvalue kind scale lag rows",
 )
 
 
-@micropython.viper
-def _copy_halves(target: ptr16, at: int, source: ptr16, start: int, step: int, count: int):
-    for i in range(count):
-        target[at + i] = source[start + i * step]
+def pair_from(entry: "Sequence[int]") -> Pair:
+    outcome, pvalue = entry[ANSWER.outcome], entry[ANSWER.pvalue]
+    return Pair(
+        entry[ENTRY.first],
+        entry[ENTRY.second],
+        pvalue,
+        pvalue,
+        thousandths(entry[ANSWER.correlation]),
+        outcome,
+        int(outcome == DRIFT or outcome == RHYTHM),
+        entry[ANSWER.signal_pvalue] or None,
+        KINDS[entry[ANSWER.kind]],
+        entry[ANSWER.scale],
+        entry[ANSWER.lag],
+        entry[ENTRY.rows],
+    )
 
 
-def _in_turn(*phases: "Iterator[None]") -> "Iterator[None]":
+def _in_turn(phases: "Sequence[Iterator[None]]") -> "Iterator[None]":
     for phase in phases:
         yield from phase
 
 
 class Screen:
-    """Takes 16 * `buffers` examples through `add`, then works through `step` or `run`.
+    """Takes `examples` examples through `add`, then works through `step` or `run`.
 
-    >>> from array import array
-    >>> screen = Screen(features=3, ordered=False)
-    >>> for t in range(16):
-    ...     screen.add(array("h", [t * 7 % 16, t * 7 % 16 * 3, t * t % 17]))
+    >>> screen = Screen(features=3, examples=12, ordered=False)
+    >>> for t in range(12):
+    ...     screen.add([t * 7 % 12, t * 7 % 12 * 3, t * t * t % 13])
     >>> screen.run()
     >>> screen.groups(), screen.keep()
     ([[0, 1]], [0, 2])
 
-    Pairs with a p-value up to `alpha` are kept apart in the subset, and `alpha` is also the
-    findings' false discovery rate. Neither `add` nor `step` allocates.
+    Pairs with a p-value up to `alpha` are kept apart in the subset, or with `max_correlation` (in
+    thousandths) the pairs beyond that. `alpha` is also the findings' false discovery rate. The
+    subset takes the features of higher `priority` first.
     """
 
     def __init__(
@@ -74,47 +88,53 @@ class Screen:
         alpha: int = 5 * PERCENT,
         seed: int = 0,
         ordered: bool = True,
-        pairs_a_step: int = PAIRS_A_STEP,
+        pairs_a_step: int = _PAIRS_A_STEP,
+        examples: "int | None" = None,
+        priority: "Sequence[int] | None" = None,
+        max_correlation: "int | None" = None,
     ) -> None:
         self.features = require_integer("features", features, 2, MOST_FEATURES)
-        self.buffers = require_integer("buffers", buffers, 1, MOST_BUFFERS)
+        if examples is None:
+            examples = 16 * require_integer("buffers", buffers, 1, MOST_BUFFERS)
+        elif buffers != 1:
+            raise ValueError("give examples or buffers, not both")
+        self.examples = require_integer("examples", examples, FEWEST, MOST_EXAMPLES)
+        self.buffers = max(1, examples // 16)
         self.alpha = require_alpha(alpha)
         require_integer("seed", seed, 0, LARGEST_SEED)
-        require_integer("pairs_a_step", pairs_a_step, 1, MOST_FEATURES)
-        self._stride = max(1, pairs_a_step // buffers)
-        self._network = shared()
-        storage = self._allocate(features)
-        if not storage:
+        require_integer("pairs_a_step", pairs_a_step, 1, MOST_EXAMPLES)
+        if priority is not None and len(priority) != features:
+            raise ValueError(f"priority needs a number for each of {features} features")
+        self._stride = min(features, max(1, pairs_a_step // self.buffers))
+        shared(examples)
+        work = self._allocate(features)
+        if not work:
             raise MemoryError(
-                f"{features} features of {16 * buffers} examples do not fit this board's memory: "
+                f"{features} features of {examples} examples do not fit this board's memory: "
                 f"{self._largest_fit()} features would"
             )
-        self._memory, self._examples, self._graph, self._gate = storage
-        self._memory[WIDE.alpha] = alpha
-        self._memory[WIDE.ordered] = bool(ordered)
-        self._memory[WIDE.seed] = seed
-        self._columns = (array("H", 16 * [0]), array("H", 16 * [0]))
-        self._histogram = zeros(discoveries.WORDS)
-        self._job = array("i", [features, buffers, 0])
-        # Making a generator allocates, so all are made now.
-        self._steps = _in_turn(self._sweep(), self._graph.rank(), self._graph.find_groups())
-        self._cutoff = 0
-        self._done = self._wiped = False
-        self.added = 0
-        # The p-values from the last step, `tested` of them. Pairs come row by row: (0, 1), (0, 2)
-        self.pvalues = zeros(self._stride)
-        self.tested = 0
+        self._work, self._gate = work, SampleGate(features)
+        work.memory[WIDE.alpha], work.memory[WIDE.seed] = alpha, seed
+        work.memory[WIDE.ordered] = bool(ordered)
+        if max_correlation is not None:
+            limit = require_integer("max_correlation (thousandths)", max_correlation, 1, 1000)
+            work.job[SWEEP.limit] = limit * UNIT // 1000
+        for feature, value in enumerate(() if priority is None else priority):
+            self.prefer(feature, value)
+        self._steps = _in_turn(work.phases)
+        self._flip = -1
+        self._begun = self._done = self._wiped = False
+        # From the last step, `tested` of each. Pairs come row by row: (0, 1), (0, 2) and so on.
+        self.pvalues, self.correlations, self.tested = work.pvalues, work.correlations, 0
 
-    def _allocate(self, features: int) -> "Storage | None":
+    def _allocate(self, features: int) -> "Work | None":
         gc.collect()
         try:
-            records = features * self.buffers * RECORD.WORDS
-            memory = zeros(EVIDENCE.WORDS + records)
-            storage = (memory, zeros(8 * features), Graph(features), SampleGate(features))
-            bytearray(_SPARE_BYTES)
+            work = Work(features, self.examples, self._stride)
+            bytearray(_SPARE_BYTES + 2 * features)
         except MemoryError:
             return None
-        return storage
+        return work
 
     def _largest_fit(self) -> int:
         """Found by trying, since free memory need not be in one piece."""
@@ -127,152 +147,137 @@ class Screen:
                 too_many = middle
         return fits - fits // 16  # a margin for what the caller allocates before trying again
 
-    def _records(self, feature: int) -> int:
-        return EVIDENCE.WORDS + feature * self.buffers * RECORD.WORDS
+    def _feature(self, feature: int) -> int:
+        return require_integer("the feature", feature, 0, self.features - 1)
 
-    def add(self, example: "array[int]") -> None:
-        """Take one example: an array('h') or array('H') with a sample of each feature."""
-        if self.added == 16 * self.buffers or self._wiped:
-            raise ValueError("the table is full or wiped: make a new Screen")
-        flip = self._gate.sign_flip(example)
-        if self.added and flip != self._memory[SORT.x_flip]:
-            raise TypeError("every example must have the first one's type")
-        self._memory[SORT.x_flip] = self._memory[SORT.y_flip] = flip
-        _copy_halves(self._examples, self.added % 16 * self.features, example, 0, 1, self.features)
-        self.added += 1
-        if self.added % 16 == 0:
-            self._prepare(self.added // 16 - 1)
+    def _before_steps(self) -> Work:
+        if getattr(self, "_begun", False):
+            raise ValueError("the screen has already begun its steps")
+        return self._work
 
-    def _prepare(self, buffer: int) -> None:
-        memory, size = self._memory, RECORD.WORDS
-        x, y = self._columns
-        memory[WIDE.number] = buffer
-        for column in range(0, self.features, 2):
-            paired = column + 1 < self.features
-            _copy_halves(x, 0, self._examples, column, self.features, 16)
-            _copy_halves(y, 0, self._examples, column + paired, self.features, 16)
-            memory[WIDE.column] = column
-            channel.prepare(memory, x, y, self._network)
-            channel.measure_drift(memory)
-            for side in range(1 + paired):
-                source = WIDE.x_record + side * size
-                target = self._records(column + side) + buffer * size
-                _copy_halves(memory, 2 * target, memory, 2 * source, 1, 2 * size)
-                if memory[source + RECORD.shape_class] >= 0:
-                    self._graph.usable[column + side] = 1
+    def prefer(self, feature: int, priority: int) -> None:
+        priority = require_integer("a priority", priority, -(1 << 29), 1 << 29)
+        self._before_steps().priority[self._feature(feature)] = priority
+
+    def demote(self, feature: int) -> None:
+        """Have every subset take this feature last."""
+        self._before_steps().priority[self._feature(feature)] = DEMOTED
+
+    def omit(self, example: int, feature: int) -> None:
+        """Say that one sample is missing. It then costs only the pairs that it touches."""
+        row = require_integer("the example", example, 0, self.examples - 1)
+        self._before_steps().examples.omit(row * self.features + self._feature(feature))
+
+    @property
+    def added(self) -> int:
+        return self._work.examples.filled // self.features
+
+    def add(self, example: "Any") -> None:
+        """Take one sample of each feature: in an array('h') or array('H'), a list or a tuple."""
+        samples = as_samples(example)
+        flip = self._gate.sign_flip(samples)
+        if self._flip >= 0 and flip != self._flip:
+            if samples is example:
+                raise TypeError("every example must have the first one's type")
+            # A list has no type of its own. Both types hold 0 to 32767, so either side may change.
+            if min(samples) >= 0 and max(samples) < 0x8000:
+                flip = self._flip
+            elif not self._work.examples.retype(self._flip):
+                raise ValueError("the samples do not all fit -32768 to 32767, or 0 to 65535")
+        self._work.examples.store(samples, self.features, flip)
+        self._flip = flip
+
+    def extend(self, samples: "array[int]") -> None:
+        """Take any number of samples from an array('H'), example after example."""
+        if self._flip > 0 or SampleGate(len(samples)).sign_flip(samples):
+            raise TypeError("extend takes only unsigned samples")
+        self._work.examples.store(samples, len(samples), 0)
+        self._flip = 0
 
     def step(self) -> bool:
         """Do a few milliseconds of work, and return whether any is left."""
-        if self.added < 16 * self.buffers or self._wiped:
-            raise ValueError(f"the table needs {16 * self.buffers} examples first")
-        self.tested = 0
+        if self.added < self.examples or self._wiped:
+            raise ValueError(f"the table needs {self.examples} examples first")
+        self._begun, self._work.tested = True, 0
         for _ in self._steps:
+            self.tested = self._work.tested
             return True
-        self._done = True
+        self._done, self.tested = True, 0
         return False
 
     def run(self) -> None:
         while self.step():
             pass
 
-    def _sweep(self) -> "Iterator[None]":
-        memory, job = self._memory, self._job  # four at once would allocate a tuple
-        bits, size = self._graph.bits, self.features
-        for first in range(size - 1):
-            second = first + 1
-            while second < size:
-                count = size - second if size - second < self._stride else self._stride
-                self.tested = count
-                sweep.test(
-                    memory,
-                    self._network,
-                    job,
-                    bits,
-                    self._histogram,
-                    self.pvalues,
-                    first,
-                    second,
-                    count,
-                )
-                second += count
-                yield
-        self._cutoff = discoveries.cutoff(self._histogram, self.alpha, size * (size - 1) // 2)
-        for first in range(size - 1):
-            second = first + 1
-            while second < size:
-                second = sweep.confirm(
-                    memory, self._network, job, bits, self._cutoff, first, second, self._stride
-                )
-                yield
-
-    def _results(self) -> Graph:
+    def _finished(self, whole: bool = False) -> Work:
         if not self._done:
             raise ValueError("there are no results until step() has returned False")
-        return self._graph
+        if whole and self._wiped:
+            raise ValueError("the samples are wiped; only the subset and the groups remain")
+        return self._work
+
+    def result(self) -> Result:
+        return Result(self._finished().result)
 
     def keep(self) -> "list[int]":
-        """A large subset with no pairwise dependence found, and no constant feature."""
-        return self.least_dependent(self._results().kept)
+        return self.result().keep()
 
     def least_dependent(self, count: int) -> "list[int]":
-        """The `count` features with the fewest suspect pairs among them."""
-        graph = self._results()
-        require_integer("the number of features to keep", count, 0, graph.ranked)
-        return sorted(graph.ranking[:count])
+        return self.result().least_dependent(count)
 
     def groups(self) -> "list[list[int]]":
-        """Sets of features, without overlap, in which every pair is a finding."""
-        group = self._results().group
-        groups: list[list[int]] = [[] for _ in range(max(group))]
-        for feature in range(self.features):
-            if group[feature]:
-                groups[group[feature] - 1].append(feature)
-        return groups
+        return self.result().groups()
+
+    def save(self, path: str) -> None:
+        self.result().save(path)
+
+    def _marked(self, mark: int) -> "list[int]":
+        return [row for row, own in enumerate(self._finished().marks) if own == mark]
+
+    def copies(self) -> "list[int]":
+        """The examples, counted from 0, that were left out as copies of earlier ones."""
+        return self._marked(COPY)
+
+    def repeats(self) -> "list[int]":
+        """The examples that equal an earlier one, but may be real, and were kept."""
+        return self._marked(REPEAT)
+
+    def entry(self, first: int, second: int) -> "array[int]":
+        """The words of one pair's ENTRY."""
+        if self._feature(first) == self._feature(second):
+            raise ValueError("a pair needs two different features")
+        work = self._finished(True)
+        work.answer(first, second, 1)
+        return work.job[SWEEP.entries : SWEEP.entries + ENTRY.WORDS]
+
+    def found_entries(self) -> "Iterator[array[int]]":
+        """The findings' entries, a batch at a time."""
+        for first in range(self.features - 1):
+            start = first + 1
+            while count := self._finished(True).answer(first, start, self._stride, True):
+                start = self._work.after
+                yield self._work.job[SWEEP.entries : SWEEP.entries + count * ENTRY.WORDS]
 
     def pair(self, first: int, second: int) -> Pair:
         """All that is known about two features, at the level `alpha` for this pair alone."""
-        self._results()
-        if self._wiped:
-            raise ValueError("the samples are wiped; only the subset and the groups remain")
-        memory, buffers = self._memory, self.buffers
-        a = self._records(require_integer("first", first, 0, self.features - 1))
-        b = self._records(require_integer("second", second, 0, self.features - 1))
-        pvalue = evidence.weigh(memory, self._network, a, b, buffers)
-        raw = memory[EVIDENCE.raw_pvalue]
-        outcome = FOUND if pvalue <= self.alpha else DRIFT if raw <= self.alpha else CLEAR
-        if buffers == 1:
-            pvalue, withheld = raw, int(outcome == DRIFT)
-            varied = (memory[a + RECORD.shape_class] | memory[b + RECORD.shape_class]) >= 0
-        else:
-            withheld = memory[EVIDENCE.every] - memory[EVIDENCE.counted]
-            varied = memory[EVIDENCE.every] > 0
-        correlation = evidence.rank_correlation(memory, a, b, buffers)
-        return Pair(
-            first, second, pvalue, raw, correlation, outcome if varied else CONSTANT, withheld
-        )
+        return pair_from(self.entry(first, second))
 
     def findings(self) -> "Iterator[Pair]":
         """The pairs that pass the false discovery rule, near-duplicates first."""
-        bits, size = self._results().bits, self.features
         for near in (True, False):
-            for first in range(size - 1):
-                second = next_marked(bits, size, FINDING, first, first + 1)
-                while second < size:
-                    pair = self.pair(first, second)
+            for entries in self.found_entries():
+                for at in range(0, len(entries), ENTRY.WORDS):
+                    pair = pair_from(entries[at : at + ENTRY.WORDS])
                     if (abs(pair.rank_correlation) >= NEAR_DUPLICATE) == near:
                         yield pair
-                    second = next_marked(bits, size, FINDING, first, second + 1)
 
     @property
     def withheld(self) -> int:
-        """How many pairs would have had a p-value up to `alpha`, but for drift."""
-        return self._job[SWEEP.withheld]
+        """How many pairs have a p-value up to `alpha` that drift or a rhythm could explain."""
+        return self._work.job[SWEEP.withheld]
 
     def wipe(self) -> None:
-        """Overwrite the samples and their ranks. The subset and the groups remain."""
+        """Overwrite the samples and their ranks. The result remains."""
         self._wiped = True
         self._gate.wipe()
-        for words in (self._memory, self._examples):
-            clear(words, 0, len(words))
-        for column in self._columns:
-            clear(column, 0, 8)
+        self._work.wipe()

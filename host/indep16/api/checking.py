@@ -9,38 +9,54 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from indep16.api.arrays import numbers, refuse
+from indep16.auditing.detectors import marker_rows
 from indep16.errors import InputError
 from indep16.model import batch
-from indep16.model.batch import Answers, Settings
+from indep16.model.batch import Answers
 from indep16.model.convert import to_samples
+from indep16.model.settings import Settings
+from indep16_device.layout.memory import MOST_EXAMPLES
 from indep16_device.layout.outcomes import CERTAIN, CONSTANT, FOUND
-from indep16_device.verdicts import REASONS, VERDICTS
+from indep16_device.layout.weights import FEWEST, MOST_SHORT
+from indep16_device.verdicts import KINDS, REASONS, VERDICTS, thousandths
 
-_CHUNK = 8192  # buffers at a time: few enough to stay in the cache
+_CHUNK = 1 << 17  # samples at a time: few enough to stay in the cache
 
 
 class CheckResult:
     """Fields have the inputs' shape less the last axis, and are worked out when first read.
 
-    verdict     "dependent", "no dependence found" or "cannot tell"
-    reason      for "cannot tell": "constant channel" or "serial correlation"
-    dependent   whether the verdict is "dependent"
-    pvalue      an upper bound; None for the paper's network
-    r, r0, r1   the paper's functionals, whichever network decided; NaN for a constant channel
-    code        their three bits, r's lowest
-    hamming     how many of those bits are set
+    verdict           "dependent", "no dependence found" or "cannot tell"
+    reason            why it cannot tell
+    dependent         whether the verdict is "dependent"
+    pvalue            an upper bound, with no allowance for drift; None for the paper's network
+    rank_correlation  Spearman's; NaN for a constant channel, and None for the paper's network
+    signal_pvalue     the signal test's where that decided, and else NaN
+    kind, scale, lag  what the signal test found; "" and 0 elsewhere
+    r, r0, r1         the paper's functionals; NaN for a constant channel
+    code, hamming     their three bits, r's lowest, and how many are set
+
+    The paper's fields are None unless there are exactly 16 samples.
     """
 
-    def __init__(self, answers: Answers, paper_answers: Callable[[], Answers]) -> None:
+    def __init__(self, answers: Answers, paper_answers: Callable[[], Answers] | None) -> None:
         self._answers, self._find_paper_answers = answers, paper_answers
+        self._is_wide = answers.dtype == batch.ANSWERS["wide"]
 
     @cached_property
-    def _paper(self) -> Answers:
-        return self._find_paper_answers()
+    def _paper(self) -> Any:
+        return self._find_paper_answers() if self._find_paper_answers else None
 
     def _functional(self, which: int) -> Any:
+        if self._paper is None:
+            return None
         values = self._paper["functionals"][..., which] / batch.FUNCTIONAL_UNIT
         return np.where(self._paper["outcome"] == CONSTANT, np.nan, values)[()]
+
+    def _signal(self, field: str) -> Any:
+        """Only a finding has a kind, a scale and a lag."""
+        return self._answers[field] * self.dependent if self._is_wide else None
 
     @cached_property
     def verdict(self) -> Any:
@@ -56,8 +72,33 @@ class CheckResult:
 
     @cached_property
     def pvalue(self) -> Any:
-        is_wide = self._answers.dtype == batch.ANSWERS["wide"]
-        return self._answers["pvalue"] / CERTAIN if is_wide else None
+        return self._answers["pvalue"] / CERTAIN if self._is_wide else None
+
+    @cached_property
+    def rank_correlation(self) -> Any:
+        if not self._is_wide:
+            return None
+        values = thousandths(self._answers["correlation"]) / 1000  # type: ignore[arg-type]
+        return np.where(self._answers["outcome"] == CONSTANT, np.nan, values)[()]
+
+    @cached_property
+    def signal_pvalue(self) -> Any:
+        if not self._is_wide:
+            return None
+        pvalues = self._answers["signal_pvalue"]
+        return np.where(pvalues, pvalues / CERTAIN, np.nan)[()]
+
+    @cached_property
+    def kind(self) -> Any:
+        return np.array(KINDS)[self._signal("kind")] if self._is_wide else None
+
+    @cached_property
+    def scale(self) -> Any:
+        return self._signal("scale")
+
+    @cached_property
+    def lag(self) -> Any:
+        return self._signal("lag")
 
     @cached_property
     def r(self) -> Any:
@@ -73,39 +114,48 @@ class CheckResult:
 
     @cached_property
     def code(self) -> Any:
-        return self._paper["code"].astype(np.int64)[()]
+        return None if self._paper is None else self._paper["code"].astype(np.int64)[()]
 
     @cached_property
     def hamming(self) -> Any:
-        return np.bitwise_count(self.code).astype(np.int64)
+        return None if self._paper is None else np.bitwise_count(self.code).astype(np.int64)
 
     def __repr__(self) -> str:
-        detail = f"hamming={self.hamming}" if self.pvalue is None else f"pvalue={self.pvalue}"
+        detail = f"pvalue={self.pvalue}" if self._is_wide else f"hamming={self.hamming}"
         return f"CheckResult(verdict={np.array2string(np.asarray(self.verdict))}, {detail})"
-
-
-def numbers(name: str, values: ArrayLike) -> NDArray[Any]:
-    """An array of real numbers with none masked, or an error that names the argument."""
-    if np.ma.is_masked(values):
-        raise InputError(f"{name} has masked values: leave those samples out")
-    try:
-        array = np.asarray(values)
-        if array.dtype == object:  # as from a DataFrame of nullable or mixed types
-            array = np.array(array.tolist())
-    except ValueError as error:
-        raise InputError(f"{name} is not a rectangular array") from error
-    if array.dtype.kind not in "biuf" or array.dtype.itemsize > 8:
-        raise InputError(f"{name} must hold integers or floats of up to 64 bits, not {array.dtype}")
-    return array
-
-
-def require_finite(name: str, array: NDArray[Any]) -> None:
-    for place in np.argwhere(~np.isfinite(array))[:1].tolist():
-        raise InputError(f"{name}{place} is {array[tuple(place)]}: every sample must be finite")
 
 
 def _paper_answers(samples: NDArray[np.uint16], shape: tuple[int, ...]) -> Answers:
     return batch.run("paper", samples[0], samples[1], Settings()).reshape(shape)
+
+
+def _paired_shape(x: NDArray[Any], y: NDArray[Any], network: str) -> tuple[int, ...]:
+    for name, array in ("x", x), ("y", y):
+        if network == "paper" and array.shape[-1:] != (16,):
+            raise InputError(
+                f"{name} has shape {array.shape}, but `paper` takes exactly 16 samples"
+            )
+        if not array.shape or not FEWEST <= array.shape[-1] <= MOST_EXAMPLES:
+            raise InputError(
+                f"{name} has shape {array.shape}, but its last axis must be from {FEWEST} "
+                f"to {MOST_EXAMPLES:,} samples"
+            )
+    try:
+        return np.broadcast_shapes(x.shape, y.shape)
+    except ValueError as error:
+        raise InputError(f"x has shape {x.shape}, y {y.shape}") from error
+
+
+def _answer(network: str, x: Any, y: Any, settings: Settings, start: int, kept: Any) -> Answers:
+    samples = to_samples(x), to_samples(y)
+    kept[:, start : start + len(x)] = samples if kept.size else 0
+    answers = batch.run(network, *samples, settings, start)
+    for at in np.flatnonzero((x == y).any(axis=1)) if x.shape[1] > MOST_SHORT else ():
+        pairs = np.column_stack([x[at], y[at]])
+        if (markers := marker_rows(pairs.astype(float))).any():
+            one, other = to_samples(pairs[~markers].T[:, None])
+            answers[at] = batch.run(network, one, other, settings, start + int(at))[0]
+    return answers
 
 
 def check(
@@ -116,50 +166,41 @@ def check(
     seed: int = 0,
     ordered: bool = True,
 ) -> CheckResult:
-    """Test whether x and y depend on each other, in each buffer of 16 paired samples.
+    """Test whether x and y depend on each other, on all the samples along their last axis.
 
-    x and y have shape (..., 16) and broadcast. `alpha` is the false-alarm rate, `seed` decides how
-    ties are broken, and `ordered=False` says that the samples are not in time order. The paper's
-    network has no use for those three.
+    x and y have shape (..., n), with n from 5 up, and broadcast. `alpha` is the false-alarm rate,
+    `seed` decides how ties are broken, and `ordered=False` says that the samples are not in time
+    order. The paper's network takes exactly 16 samples, and has no use for those three.
 
-    >>> x = np.random.default_rng(1).normal(size=16)
-    >>> check(x, np.cos(x))
-    CheckResult(verdict='dependent', pvalue=1e-05)
+    >>> x = np.random.default_rng(1).normal(size=12)
+    >>> check(x, np.cos(x)).dependent
+    np.True_
     """
     if network not in batch.ANSWERS:
         raise InputError(f'network must be "wide" or "paper", not {network!r}')
     settings = Settings(alpha, seed, ordered)
     given = {"x": numbers("x", x), "y": numbers("y", y)}
-    for name, array in given.items():
-        if array.shape[-1:] != (16,):
-            raise InputError(f"{name} has shape {array.shape}, but its last axis must be 16")
-    try:
-        shape = np.broadcast_shapes(given["x"].shape, given["y"].shape)
-    except ValueError as error:
-        raise InputError(f"x has shape {given['x'].shape}, y {given['y'].shape}") from error
-    x_rows, y_rows = (np.broadcast_to(array, shape).reshape(-1, 16) for array in given.values())
+    *shape, count = whole = _paired_shape(given["x"], given["y"], network)
+    x_rows, y_rows = (np.broadcast_to(array, whole).reshape(-1, count) for array in given.values())
 
-    answers = np.empty(len(x_rows), batch.ANSWERS[network])
-    # The wide network keeps the samples, in case the caller asks for the paper's fields too.
-    kept = np.empty((2, len(x_rows) if network == "wide" else 0, 16), np.uint16)
+    answers, chunk = np.empty(len(x_rows), batch.ANSWERS[network]), max(1, _CHUNK // count)
+    # The wide network keeps 16 samples, in case the caller asks for the paper's fields too.
+    kept = np.empty((2, len(x_rows), 16 * (network == "wide" and count == 16)), np.uint16)
 
     def answer(start: int) -> None:
-        rows = slice(start, start + _CHUNK)
-        samples = to_samples(x_rows[rows]), to_samples(y_rows[rows])
-        answers[rows] = batch.run(network, *samples, settings, start)
-        if network == "wide":
-            kept[0, rows], kept[1, rows] = samples
+        rows = slice(start, start + chunk)
+        answers[rows] = _answer(network, x_rows[rows], y_rows[rows], settings, start, kept)
 
     try:
         answer(0)
-        if len(answers) > _CHUNK:
+        if len(answers) > chunk:
             with ThreadPoolExecutor(os.cpu_count()) as pool:
-                list(pool.map(answer, range(_CHUNK, len(answers), _CHUNK)))
+                list(pool.map(answer, range(chunk, len(answers), chunk)))
     except FloatingPointError:
         for name, array in given.items():
-            require_finite(name, array)
+            refuse(name, array, ~np.isfinite(array))
         raise
-    shaped = answers.reshape(shape[:-1])
+    shaped = answers.reshape(shape)
     if network == "paper":
         return CheckResult(shaped, shaped.view)
-    return CheckResult(shaped, partial(_paper_answers, kept, shape[:-1]))
+    return CheckResult(shaped, partial(_paper_answers, kept, tuple(shape)) if count == 16 else None)

@@ -1,99 +1,76 @@
-"""Detectors for what misleads a test on buffers of 16 rows.
-
-Each takes a table of shape (rows, features): its `values`, or their `places` from `levels`.
-"""
-
-from typing import Any
+"""Detectors for what misleads a test. Each takes a table of (rows, features); NaN is a gap."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
-Places = NDArray[np.int64]
 Flags = NDArray[np.bool_]
-_CHANCE_REPEATS = 0.001  # fewer expected than this, and a repeated row is a copy
-_STEPWISE_SHARE = 0.9
+_FAR = 4  # times the range of the rest
+_FEWEST_ORDINARY_ROWS = 5
 
 
-def as_buffers(values: NDArray[Any]) -> NDArray[Any]:
-    """As (buffers, features, 16), without the rows left over."""
-    return values[: len(values) // 16 * 16].reshape(-1, 16, values.shape[1]).swapaxes(1, 2)
+def marker_rows(values: Floats) -> Flags:
+    """Rows with one value in every column, far from all their other values, such as -999.
 
-
-def levels(values: Floats) -> Places:
-    """Each value's place among its column's distinct values."""
-    order = np.argsort(values, axis=0)
-    ordered = np.take_along_axis(values, order, axis=0)
-    places = np.zeros(values.shape, np.int64)
-    np.put_along_axis(places, order[1:], np.cumsum(ordered[1:] != ordered[:-1], axis=0), axis=0)
-    return places
-
-
-def _first_equal(rows: NDArray[np.int64]) -> NDArray[np.int64]:
-    """For each row, the first that equals it."""
-    whole = np.ascontiguousarray(rows).view(f"V{8 * rows.shape[1]}").ravel()
-    _, first, kind = np.unique(whole, return_index=True, return_inverse=True)
-    return first[kind]
-
-
-def repeated_rows(values: Floats) -> tuple[Flags, Flags]:
-    """The rows equal to an earlier one, and those of them that can only be copies.
-
-    A repeat may be chance, if its values are common or the columns few. It may also be a resting
-    state that the channels share, which is real dependence: that row stands out by its count.
+    From three columns up, one column may differ, since a clock or a counter goes on regardless.
     """
-    places = levels(values)
-    first = _first_equal(places)
-    repeated = first != np.arange(len(first))
-    counts = np.bincount(first)
-    resting = counts[first] > 3 * np.median(counts[counts > 0])
-    expected = np.full(repeated.sum(), len(first) ** 2 / 2)
-    with np.errstate(under="ignore"):
-        for column in places.T if repeated.any() else ():
-            expected *= np.bincount(column)[column[repeated]] / len(column)
-    copies = repeated & ~resting
-    copies[repeated] &= expected < _CHANCE_REPEATS
-    return repeated, copies
+    features = values.shape[1]
+    markers = np.zeros(len(values), bool)
+    needed = features - (features > 2)
+    first, second, last = values[:, 0], values[:, 1], values[:, -1]
+    (rows,) = np.nonzero((first == second) | (first == last) | (second == last) & (features > 2))
+    value = np.where(first[rows] == last[rows], first[rows], second[rows])[:, None]
+    alike = values[rows] == value
+    rows, value, alike = (part[alike.sum(axis=1) >= needed] for part in (rows, value, alike))
+    if len(rows) and len(values) - len(rows) >= _FEWEST_ORDINARY_ROWS:
+        rest = np.delete(values, rows, axis=0)
+        low, high = np.fmin.reduce(rest) / 16, np.fmax.reduce(rest) / 16  # which cannot overflow
+        away = np.maximum(low - value / 16, value / 16 - high)
+        far = alike & (away > _FAR * (high - low))
+        markers[rows] = (far.sum(axis=1) >= needed) & ((far & (high > low)).sum(axis=1) >= 2)
+    return markers
 
 
-def twin_columns(places: Places) -> NDArray[np.int64]:
-    """For each column, the first that orders the rows exactly alike, or exactly in reverse."""
-    mirrored = places.max(axis=0) - places
-    lead = np.take_along_axis(places - mirrored, (places != mirrored).argmax(axis=0)[None], axis=0)
-    return _first_equal(np.where(lead > 0, mirrored, places).T)
+def varying(values: Floats) -> Flags:
+    return np.asarray(np.fmax.reduce(values) > np.fmin.reduce(values))
+
+
+def in_order(values: Floats) -> Flags:
+    """Columns that never fall or never rise, with more steps than chance would explain."""
+    rises, falls = (values[1:] > values[:-1]).sum(axis=0), (values[1:] < values[:-1]).sum(axis=0)
+    highs = (values == np.fmax.reduce(values)).sum(axis=0)
+    plain = np.maximum(rises + falls, np.minimum(highs, len(values) - highs)) >= 6
+    return np.asarray(((rises == 0) != (falls == 0)) & plain)
 
 
 def tied_share(values: Floats) -> Floats:
-    """The share of neighbours in each sorted buffer that are equal."""
-    ordered = np.sort(as_buffers(values))
-    return np.asarray((ordered[..., 1:] == ordered[..., :-1]).mean(axis=(0, 2)))
-
-
-def stepwise(places: Places) -> Flags:
-    """Columns that vary between buffers but hardly within one, as sorted or blocked ones do."""
-    within, overall = as_buffers(places).var(axis=-1).mean(axis=0), places.var(axis=0)
-    return np.asarray(within < (1 - _STEPWISE_SHARE) * overall)
+    """The share of neighbours that are equal, among 16 evenly spaced samples in sorted order."""
+    ordered = np.sort(values[np.linspace(0, len(values) - 1, min(len(values), 16), dtype=int)], 0)
+    return np.asarray((ordered[1:] == ordered[:-1]).mean(axis=0))
 
 
 def drifting(values: Floats) -> Flags:
-    """Columns whose ranks have a trend or an autocorrelation that is both clear and sizeable."""
-    buffers = as_buffers(values)
-    ranks = np.zeros(buffers.shape, np.float32)
-    for i in range(16):
-        other = buffers[..., i : i + 1]
-        ranks += (buffers > other).view(np.int8) - (buffers < other).view(np.int8)
-    squares = np.vecdot(ranks, ranks).sum(axis=0).clip(min=1)
-    lag = np.vecdot(ranks[..., 1:], ranks[..., :-1]).sum(axis=0) / squares + 1 / 16
-    trend = (ranks @ np.arange(-15, 16, 2)).sum(axis=0) / np.sqrt(1360 * len(ranks) * squares)
-    return np.asarray(np.maximum(abs(lag), abs(trend)) > max(0.2, 0.75 / np.sqrt(len(ranks))))
+    """Columns whose signs have a trend or an autocorrelation that is both clear and sizeable."""
+    middle = np.sort(values[:: 1 + len(values) // 1001], axis=0)
+    middle = np.take_along_axis(middle, (~np.isnan(middle)).sum(axis=0)[None] // 2, axis=0)
+    signs = (values > middle).astype(np.float32) - (values < middle)
+    signs -= signs.mean(axis=0)
+    squares = np.einsum("rf,rf->f", signs, signs).clip(min=1)
+    lag = np.einsum("rf,rf->f", signs[1:], signs[:-1]) / squares + 1 / len(values)
+    trend = np.linspace(-1, 1, len(values), dtype=np.float32) @ signs
+    trend = trend / np.sqrt(len(values) / 3 * squares)
+    return np.asarray(np.maximum(abs(lag), abs(trend)) > max(0.2, 2.8 / np.sqrt(len(values))))
 
 
-def label_like(values: Floats, places: Places) -> Flags:
+def label_like(values: Floats) -> Flags:
     """Whole numbers that mostly count up by a fixed step, or stay in a few long runs."""
-    with np.errstate(over="ignore"):
-        steps = np.diff(values, axis=0)
-    usual = np.sort(steps, axis=0)[len(steps) // 2]
-    counter = (usual > 0) & ((steps == usual).mean(axis=0) >= 0.8)
-    changes = (steps != 0).sum(axis=0)
-    runs = (changes > 0) & (changes == places.max(axis=0)) & (changes <= len(values) / 8)
-    return np.asarray((values == np.round(values)).all(axis=0) & (counter | runs))
+    flags = (values[:64] == np.round(values[:64])).all(axis=0)
+    for column in np.flatnonzero(flags):
+        own = values[:, column]
+        with np.errstate(over="ignore"):
+            steps = np.diff(own)
+        usual, starts = np.median(steps), own[1:][steps != 0]
+        counter = usual > 0 and (steps == usual).mean() >= 0.8
+        runs = 0 < len(starts) <= len(own) / 8 and len({own[0], *starts}) > len(starts)
+        flags[column] = (counter or runs) and (own == np.round(own)).all()
+    return np.asarray(flags)

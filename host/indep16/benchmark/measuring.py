@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from indep16.api import screening
+from indep16.api import running
 from indep16.boards import compiling, repl
 from indep16.boards.board import Board, serving
 from indep16.boards.ports import VIRTUAL, Connection, connect
 from indep16.errors import BoardError, WrongAnswerError
 from indep16.model import batch
-from indep16.model.batch import Settings
 from indep16.model.convert import Samples, to_samples
+from indep16.model.settings import Settings
 from indep16.reference import paper
 from indep16_device.layout import protocol
 
@@ -83,11 +83,14 @@ def _on_board(connection: Connection, rng: np.random.Generator) -> Figures:
     baseline = measured["float"]
     expected = paper.evaluate(x, y).functionals[: len(baseline["answers"])]
     _require(np.allclose(baseline["answers"], expected, rtol=0.01, atol=1e-4), "the baseline")
-    screen, _ = screening.run(screening.local_screen, table, Settings())
+    doubled = batch.run("wide", x.reshape(-1, 32), y.reshape(-1, 32), Settings())["pvalue"]
+    _require(np.array_equal(measured["twice"]["answers"], doubled), "32 samples")
+    screen = running.run(running.local_screen, table.astype(float), Settings()).screen
     _require(measured["screen"]["keep"] == screen.keep(), "the screen")
     files = compiling.build(compiling.architecture_of(measured["mpy"]))
     return {
         **_network_figures(measured["installed"], x, y, ""),
+        "wide_cycles_32_samples": round(np.mean(measured["twice"]["cycles"])),
         "screen_pair_cycles": round(measured["screen"]["cycles"]),
         "heap_bytes": max(network["heap"] for network in measured["installed"].values()),
         "float_cycles": round(np.mean(baseline["cycles"])),
@@ -113,7 +116,10 @@ def _link_rate(board: Board, network: str, x: Samples, y: Samples) -> float:
 
     def send() -> int:
         answers = board.check([network], x, y, Settings())[network]
-        _require(np.array_equal(answers, expected), f"{network} over the link")
+        same = all(
+            np.array_equal(answers[name], expected[name]) for name in answers.dtype.names or ()
+        )
+        _require(same, f"{network} over the link")
         return len(x)
 
     return _rate(send)

@@ -35,7 +35,7 @@ def float_paper(x: "array[int]", y: "array[int]") -> "tuple[float, float, float]
 
 
 def cycles(work: "Any", x: "Any", y: "Any", repeats: int = REPEATS) -> float:
-    frequency: Any = machine.freq()
+    frequency: Any = machine.freq() if hasattr(machine, "freq") else 64_000_000  # an nRF52's
     megahertz = (frequency[0] if isinstance(frequency, tuple) else frequency) / 1e6
     # Only the RP2's clock is known to run on with interrupts off.
     state = machine.disable_irq() if sys.platform == "rp2" else None
@@ -73,23 +73,27 @@ def profile(work: "Any", read: "Any", pairs: "Any") -> "dict[str, Any]":
     return result
 
 
+def wide_profile(checker: "Any", buffers: "Any") -> "dict[str, Any]":
+    def read(number: int, x: "Any", y: "Any") -> "Any":
+        checker.number = number
+        checker.check(x, y)
+        return checker.pvalue
+
+    return profile(checker.check, read, buffers)
+
+
 def networks(buffers: "Any") -> "dict[str, Any]":
     from indep16_device import Checker
 
-    paper, wide = Checker("paper"), Checker("wide")
+    paper = Checker("paper")
 
     def read_paper(number: int, x: "Any", y: "Any") -> "Any":
         paper.check(x, y)
         return paper.r, paper.r0, paper.r1
 
-    def read_wide(number: int, x: "Any", y: "Any") -> int:
-        wide.number = number
-        wide.check(x, y)
-        return wide.pvalue
-
     return {
         "paper": profile(paper.check, read_paper, buffers),
-        "wide": profile(wide.check, read_wide, buffers),
+        "wide": wide_profile(Checker(), buffers),
     }
 
 
@@ -107,20 +111,24 @@ def main(buffers: "Any", examples: "Any") -> None:
     buffers = [(array("H", buffer[:16]), array("H", buffer[16:])) for buffer in buffers]
     gc.collect()
     used, start = gc.mem_alloc(), time.ticks_us()
-    from indep16_device.kernels import channel, paper, wide
+    from indep16_device import Checker
 
+    first = Checker()
     elapsed = time.ticks_diff(time.ticks_us(), start)
     gc.collect()
     figures: dict[str, Any] = {"import_us": elapsed, "import_bytes": gc.mem_alloc() - used}
+    del first
     figures["mpy"] = sys.implementation._mpy
     figures["float"] = profile(float_paper, lambda _, x, y: float_paper(x, y), buffers[:4])
     figures["installed"] = networks(buffers)
+    pairs = [(a[0] + b[0], a[1] + b[1]) for a, b in zip(buffers[::2], buffers[1::2])]
+    figures["twice"] = wide_profile(Checker(samples=32), pairs)
     figures["screen"] = screen(examples)
 
-    from indep16_device.kernels import portable
+    from indep16_device.kernels import channel, paper, portable, wide
 
     for module in (channel, paper, wide):
-        for name in ("sort_samples", "product", "table_sum"):
+        for name in ("sort_samples", "product", "tally"):
             if hasattr(module, name):
                 setattr(module, name, getattr(portable, name))
     figures["portable"] = networks(buffers)

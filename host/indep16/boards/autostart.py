@@ -1,4 +1,4 @@
-"""The few lines that make a board watch two ADC pins from power-up."""
+"""The few lines that make a board watch its ADC pins from power-up."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ _IMPORTS = "from machine import Pin; from indep16_device import Monitor"
 
 @dataclass(frozen=True)
 class Autostart:
-    pins: tuple[int, int]
+    pins: tuple[int | str, ...]
     rate: int
     led: str
 
@@ -18,7 +18,7 @@ class Autostart:
 
     @property
     def _monitor(self) -> str:
-        return f"Monitor({self.pins[0]}, {self.pins[1]}, rate={self.rate}, pin={self._led})"
+        return f"Monitor({list(self.pins)}, rate={self.rate}, pin={self._led})"
 
     @property
     def trial(self) -> str:

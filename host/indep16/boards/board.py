@@ -1,9 +1,9 @@
 """The firmware's features, on whichever board is at the other end of a link."""
 
 import struct
-from array import array
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,25 +13,30 @@ from indep16.boards.link import Link, StateLostError, request
 from indep16.boards.ports import Connection, connect
 from indep16.errors import BoardError, WrongAnswerError
 from indep16.model import network_file
-from indep16.model.batch import ANSWERS, Answers, Settings
+from indep16.model.batch import ANSWERS, Answers
+from indep16.model.dtypes import dtype_of
+from indep16.model.settings import Settings
+from indep16_device import __version__
 from indep16_device.layout import protocol
 from indep16_device.layout.outcomes import LARGEST_SEED
-from indep16_device.screening.screen import Pair
 
 Result = TypeVar("Result")
-_HEADER = [("command", "u1"), ("flags", "u1"), ("sequence", "<u2")]
-_SETTINGS = [("alpha", "<u4"), ("seed", "<u4"), ("number", "<u4")]
-_CHECK = np.dtype([*_HEADER, *_SETTINGS, ("x", "<u2", 16), ("y", "<u2", 16)])
 _NETWORK_FLAGS = {"paper": protocol.PAPER, "wide": protocol.WIDE}
-_SAMPLES_A_FRAME = 37
-_SECONDS_A_BUFFER = 0.002  # a Pico's time for one step's work on one buffer, generously
+_REPLIES = {"paper": dtype_of(protocol.PAPER_REPLY), "wide": dtype_of(protocol.WIDE_REPLY)}
+(_SAMPLES_A_PART,) = protocol.PART.FIELDS["samples"].shape
 _ATTEMPTS = 5
+
+
+def _flags(x: NDArray[Any], y: NDArray[Any], settings: Settings) -> int:
+    signs = protocol.X_SIGNED * (x.dtype.kind == "i") + protocol.Y_SIGNED * (y.dtype.kind == "i")
+    return signs + protocol.IN_ORDER * bool(settings.ordered)
 
 
 class Board:
     def __init__(self, link: Link) -> None:
         self.link = link
         self.label = link.label
+        self._parts_passed: dict[int, bool] = {}
 
     def check(
         self,
@@ -41,22 +46,59 @@ class Board:
         settings: Settings,
         first_number: int = 0,
     ) -> dict[str, Answers]:
-        """Answer (buffers, 16) samples of 16 bits, signed or not, with each network."""
-        bodies = np.zeros(len(x), _CHECK)
+        """Answer (buffers, count) samples of 16 bits, signed or not, for a count up to 64."""
+        if x.shape[1] != 16:
+            return {"wide": self.check_in_parts(x, y, settings, first_number)}
+        numbers = (first_number + np.arange(len(x))) & LARGEST_SEED
+        bodies = np.zeros(len(x), dtype_of(protocol.CHECKING))
         bodies["command"] = protocol.CHECK
-        bodies["flags"] = (
-            sum(_NETWORK_FLAGS[network] for network in networks)
-            + protocol.IN_ORDER * bool(settings.ordered)
-            + protocol.X_SIGNED * (x.dtype.kind == "i")
-            + protocol.Y_SIGNED * (y.dtype.kind == "i")
+        bodies["flags"] = sum(map(_NETWORK_FLAGS.__getitem__, networks)) + _flags(x, y, settings)
+        bodies["alpha"], bodies["seed"], bodies["number"] = (
+            settings.alpha_ppb,
+            settings.seed,
+            numbers,
         )
-        bodies["alpha"], bodies["seed"] = settings.alpha_ppb, settings.seed
-        bodies["number"] = (first_number + np.arange(len(x))) & LARGEST_SEED
         bodies["x"], bodies["y"] = x.view(np.uint16), y.view(np.uint16)
-        replies = self.link.exchange(bodies.view(np.uint8).reshape(-1, protocol.REQUEST))
-        layout = [("header", "<u4")] + [(n, ANSWERS[n]) for n in _NETWORK_FLAGS if n in networks]
-        answers = np.frombuffer(b"".join(replies), layout)
+        frames = self.link.exchange(bodies.view(np.uint8).reshape(-1, protocol.REQUEST))
+        layout = [("head", "<u4")] + [part for part in _REPLIES.items() if part[0] in networks]
+        answers = np.frombuffer(b"".join(frames), layout)
         return {network: answers[network] for network in networks}
+
+    def check_in_parts(
+        self, x: NDArray[Any], y: NDArray[Any], settings: Settings, first_number: int = 0
+    ) -> Answers:
+        """The wide network's whole answers, one buffer at a time."""
+        replies = [
+            self.retrying(partial(self._in_parts, *pair, settings, number & LARGEST_SEED))
+            for number, pair in enumerate(zip(x, y, strict=True), first_number)
+        ]
+        return np.frombuffer(b"".join(replies), ANSWERS["wide"])
+
+    def _in_parts(self, x: NDArray[Any], y: NDArray[Any], settings: Settings, number: int) -> bytes:
+        samples = [*x.view(np.uint16), *y.view(np.uint16), *_SAMPLES_A_PART * [0]]
+        for start in range(0, 2 * len(x), _SAMPLES_A_PART):
+            fields = settings.alpha_ppb, settings.seed, number, len(x), start
+            part = struct.pack(protocol.PART.FORMAT, *fields, *samples[start:][:_SAMPLES_A_PART])
+            reply = self.ask(protocol.CHECK_PART, part, _flags(x, y, settings))
+        return reply
+
+    def _passes(self, part: int) -> bool:
+        if part not in self._parts_passed:
+            reply = self.retrying(lambda: self.ask(protocol.SELF_TEST, flags=part))
+            self._parts_passed[part] = reply == b"\1"
+            if part == protocol.LONG_PART:
+                self.link.restart()  # a small board has no room for what that left in its heap
+        return self._parts_passed[part]
+
+    def require(self, part: int) -> None:
+        """Run the part of the self-test for the kernels that a job is about to use."""
+        if not self._passes(part):
+            raise WrongAnswerError(f"{self.label} failed its self-test: run `indep16 flash`")
+
+    def passes_whole_self_test(self) -> bool:
+        passed = self.link.greeting.self_test_passed and self._passes(protocol.WATCH_PART)
+        self.link.restart()  # which frees that part's code
+        return passed and self._passes(protocol.LONG_PART)
 
     def ask(self, command: int, payload: bytes = b"", flags: int = 0, seconds: float = 0) -> bytes:
         """Carry out one step of a job that the board holds."""
@@ -77,67 +119,16 @@ class Board:
         return job()
 
 
-class RemoteScreen:
-    """The firmware's `Screen`, held by a board."""
-
-    def __init__(self, board: Board, features: int, buffers: int, settings: Settings) -> None:
-        self._ask = board.ask
-        self._seconds = _SECONDS_A_BUFFER * buffers
-        self._unsent, self._samples_left = array("H"), 16 * buffers * features
-        self.pvalues, self.tested, self.withheld = array("i"), 0, 0
-        fields = struct.pack(
-            protocol.SCREEN_SETTINGS, features, buffers, settings.alpha_ppb, settings.seed
-        )
-        self._ask(
-            protocol.SCREEN_BEGIN, fields, protocol.IN_ORDER * bool(settings.ordered), seconds=2
-        )
-
-    def add(self, example: "array[int]") -> None:
-        self._unsent += example
-        while (count := min(_SAMPLES_A_FRAME, self._samples_left)) and len(self._unsent) >= count:
-            payload = struct.pack(f"<{1 + count}H", count, *self._unsent[:count])
-            self._ask(protocol.SCREEN_ADD, payload, seconds=0.2)
-            del self._unsent[:count]
-            self._samples_left -= count
-
-    def step(self) -> bool:
-        reply = self._ask(protocol.SCREEN_STEP, seconds=self._seconds)
-        more, self.withheld = struct.unpack_from(protocol.STEP_RESULT, reply)
-        self.pvalues = array("i", reply[struct.calcsize(protocol.STEP_RESULT) :])
-        self.tested = len(self.pvalues)
-        return bool(more)
-
-    def _read(self, what: int, count: int = 0) -> list[int]:
-        items: list[int] = []
-        while page := self._ask(protocol.SCREEN_READ, struct.pack("<3I", what, count, len(items))):
-            items += array("H", page)
-        return items
-
-    def keep(self) -> list[int]:
-        return self._read(protocol.KEEP)
-
-    def least_dependent(self, count: int) -> list[int]:
-        return self._read(protocol.LEAST_DEPENDENT, count)
-
-    def groups(self) -> list[list[int]]:
-        items = iter(self._read(protocol.GROUPS))  # each group's size, then its members
-        return [[next(items) for _ in range(size)] for size in items]
-
-    def pair(self, first: int, second: int) -> Pair:
-        reply = self._ask(protocol.SCREEN_PAIR, struct.pack("<2I", first, second), 0, self._seconds)
-        return Pair(*struct.unpack(protocol.PAIR, reply))
-
-    def findings(self) -> Iterator[Pair]:
-        # To find the near-duplicates, the board may pass over every other finding in one request.
-        while page := self._ask(protocol.SCREEN_FINDINGS, seconds=self._seconds + 1):
-            yield from map(Pair._make, struct.iter_unpack(protocol.PAIR, page))
-
-
 @contextmanager
 def serving(connection: Connection, *, trusted: bool = True) -> Iterator[Board]:
     """Start the server, and afterwards the user's own program. Only `validate` needs no trust."""
     with closing(Link(connection)) as link:
-        if link.greeting.network_digest != network_file.read()["known_answer"]:
+        if link.greeting.release != __version__:
+            raise BoardError(
+                f"{link.label} has firmware {link.greeting.release}, and this is indep16 "
+                f"{__version__}: run `indep16 flash`"
+            )
+        if link.greeting.network_digest != network_file.shipped().header["digest"]:
             raise BoardError(f"{link.label} has another release's network: run `indep16 flash`")
         if trusted and not link.greeting.self_test_passed:
             raise WrongAnswerError(f"{link.label} failed its self-test: run `indep16 flash`")

@@ -20,6 +20,9 @@ ARCHITECTURES = {
     11: "rv32imc",
 }
 _FORMAT = (6, 3)
+# Each import leaves garbage between the things that last. Unless the next one reuses those holes,
+# a small heap soon has no piece large enough for a kernel.
+_TIDY = "__import__('gc').collect()\n"
 
 
 def architecture_of(mpy: int) -> str:
@@ -42,19 +45,24 @@ def architecture_of(mpy: int) -> str:
     return ARCHITECTURES[number]
 
 
-def _text(module: ast.Module) -> str:
-    for node in ast.walk(module):
-        # `ast.unparse` would write `a, b = (b, a)`, for which MicroPython allocates a tuple.
+class _Unpacker(ast.NodeTransformer):
+    """Keeps MicroPython from making a tuple of `a, b = c, d`, which allocates and has no types."""
+
+    def visit_Assign(self, node: ast.Assign) -> ast.AST | list[ast.Assign]:
         match node:
-            case ast.Assign([ast.Tuple()], ast.Tuple(values)):
-                node.value = ast.Name(", ".join(map(ast.unparse, values)))
-    return ast.unparse(module)
+            case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
+                if all(isinstance(value, ast.Constant) for value in values):
+                    pairs = zip(targets, values, strict=True)
+                    return [ast.copy_location(ast.Assign([a], b), node) for a, b in pairs]
+                node.value = ast.Name(", ".join(map(ast.unparse, values)))  # with no brackets
+        return node
 
 
 def compile_module(module: Path, architecture: str) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, module.name)
-        source.write_text(_text(preprocess(module)), encoding="utf-8")
+        text = ast.unparse(_Unpacker().visit(preprocess(module)))
+        source.write_text(_TIDY * (module.parent.name == "kernels") + text, encoding="utf-8")
         # -O3 drops the line numbers, which cost RAM and would be the preprocessed text's.
         arguments = [f"-march={architecture}", "-O3", "-s", source.name, str(source)]
         process = mpy_cross.run(*arguments, stderr=subprocess.PIPE, text=True)
@@ -68,7 +76,8 @@ def build(architecture: str) -> dict[str, bytes]:
     """The firmware's files, by their paths on the board."""
     files = {f"{FOLDER}/wide.net": (FIRMWARE / "wide.net").read_bytes()}
     for module in board_modules():
-        if module.stem != ASSEMBLY or architecture == "armv6m":
+        only_inline = module.stem != "__init__" and len(preprocess(module).body) == 1
+        if not only_inline and (module.stem != ASSEMBLY or architecture == "armv6m"):
             path = module.relative_to(FIRMWARE).with_suffix(".mpy").as_posix()
             files[f"{FOLDER}/{path}"] = compile_module(module, architecture)
     return files

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from indep16.boards import uf2
 from indep16.errors import BoardError
 
 BUILT_IMAGE = user_cache_path("indep16") / "pico.uf2"  # where `make test` leaves one
@@ -27,7 +28,7 @@ def base_image() -> Path:
         if not Path(named).is_file():
             raise BoardError(f"INDEP16_UF2 names {named}, which is not a file")
         return Path(named)
-    if BUILT_IMAGE.is_file():
+    if BUILT_IMAGE.is_file() and uf2.is_whole(BUILT_IMAGE.read_bytes()):
         return BUILT_IMAGE
 
     from rp2040py.utils import firmware_retrieve
@@ -37,6 +38,9 @@ def base_image() -> Path:
         downloaded = firmware_retrieve.retrieve(firmware_retrieve.MICROPYTHON, _RELEASE)
     except OSError:
         downloaded = None
+    if downloaded and not uf2.is_whole(downloaded.read_bytes()):
+        downloaded.unlink()
+        raise BoardError("the download of MicroPython was cut short, and is deleted: try again")
     if not downloaded:
         raise BoardError(
             "MicroPython for the Pico could not be downloaded: fetch a UF2 from "
@@ -49,9 +53,9 @@ def base_image() -> Path:
 def running(image: bytes, options: Sequence[str] = ()) -> Iterator[str]:
     """Boot a UF2 in a process of its own, and give its console's pyserial URL."""
     with tempfile.TemporaryDirectory() as folder:
-        uf2, log = Path(folder, "pico.uf2"), Path(folder, "log")
-        uf2.write_bytes(image)
-        command = [sys.executable, "-m", __name__, "micropython", "--image", str(uf2)]
+        file, log = Path(folder, "pico.uf2"), Path(folder, "log")
+        file.write_bytes(image)
+        command = [sys.executable, "-m", __name__, "micropython", "--image", str(file)]
         with (
             log.open("w") as output,  # a file: a pipe that nobody reads would stall the emulator
             subprocess.Popen(

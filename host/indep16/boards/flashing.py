@@ -5,33 +5,45 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from indep16.boards import compiling, repl
 from indep16.boards.autostart import MARK, Autostart
 from indep16.boards.board import serving
-from indep16.boards.ports import Connection, locate, open_port, patience_for
-from indep16.errors import BoardError
+from indep16.boards.ports import PORT_ERRORS, Connection, locate, open_port, patience_for
+from indep16.errors import BoardError, WrongAnswerError
 from indep16.model.sources import PACKAGE
 
-_COPY_SECONDS = 600
+_COPY_SECONDS = 1500
+_FOLDER_BLOCKS = 16  # for the folders themselves
 # Half a file of machine code can crash a board that imports it at power-up, and so can a mixture
 # of two releases. So files arrive in a folder apart, and the old ones go before any moves in.
 _STAGE = "indep16_incoming"
-_MOVE_IN = f"""
-import os
+_HELPERS = """
+import json, os, sys
+# With an SD card, some boards start there but import from their flash.
+root = ([p[:-3] for p in sys.path if p.endswith("/lib")] + [""])[0]
+if root:
+    os.chdir(root)
 def attempt(action, path):
     try:
-        action(path)
+        return action(path)
     except OSError:
-        pass
+        return []
+def walk(folder):
+    for entry in list(attempt(os.ilistdir, folder)):
+        path = folder + "/" + entry[0]
+        yield from walk(path) if entry[1] == 0x4000 else [path]
 def empty(folder):
-    for name, kind in [entry[:2] for entry in os.ilistdir(folder)]:
-        (empty if kind == 0x4000 else os.remove)(folder + "/" + name)
+    for path in walk(folder):
+        os.remove(path)
+"""
+_MOVE_IN = f"""{_HELPERS}
 paths = {{paths}}
-attempt(empty, "{compiling.FOLDER}")
+empty("{compiling.FOLDER}")
 for path in paths:
     folders = path.split("/")[:-1]
     for depth in range(len(folders)):
@@ -41,20 +53,29 @@ for path in paths:
     os.rename("{_STAGE}/" + path.replace("/", "-"), path)
 attempt(os.rmdir, "{_STAGE}")
 """
-_PROBE = f"""
-import json, os, sys
-def names(folder):
-    try:
-        return os.listdir(folder)
-    except OSError:
-        return []
-mark = {MARK.encode()!r}
-starters = [name for name in ("main.py", "boot.py") if name in names("")]
+_MAKE_ROOM = f'{_HELPERS}\nempty("{compiling.FOLDER}")\nempty("{_STAGE}")'
+_PROBE = f"""{_HELPERS}
+mark, names = {MARK.encode()!r}, os.listdir()
+starters = [name for name in ("main.py", "boot.py") if name in names]
 ours = [name for name in starters if open(name, "rb").read(len(mark)) == mark]
-shadows = [name for name in names("") if name.split(".")[0] == "{PACKAGE}"]
-shadows += ["{compiling.FOLDER}/" + n for n in names("{compiling.FOLDER}") if n.endswith(".py")]
-print(json.dumps([getattr(sys.implementation, "_mpy", 0), starters, ours, shadows]))
+shadows = [name for name in names if name.split(".")[0] == "{PACKAGE}"]
+shadows += [path for path in walk("{compiling.FOLDER}") if path.endswith(".py")]
+old = [os.stat(path)[6] for top in ("{compiling.FOLDER}", "{_STAGE}") for path in walk(top)]
+disk = os.statvfs(root)
+mpy = getattr(sys.implementation, "_mpy", 0)
+print(json.dumps([mpy, root, starters, ours, shadows, disk[0], disk[3], old]))
 """
+
+
+class _Found(NamedTuple):
+    mpy: int
+    root: str
+    starters: list[str]
+    ours: list[str]
+    shadows: list[str]
+    block_bytes: int
+    free_blocks: int
+    old_sizes: list[int]  # of the files that flashing replaces
 
 
 @dataclass(frozen=True)
@@ -77,7 +98,7 @@ def _ask(url: str, program: str) -> tuple[str, str]:
                 return repl.run(port, program, patience.resend, patience.give_up)
             except TimeoutError:
                 continue
-            except OSError as error:
+            except PORT_ERRORS as error:
                 raise BoardError(f"{url} was unplugged: run `indep16 flash` again") from error
     raise BoardError(
         f"{url} does not answer as MicroPython does: install MicroPython 1.23 or later on it, "
@@ -85,21 +106,46 @@ def _ask(url: str, program: str) -> tuple[str, str]:
     )
 
 
-def _probe(url: str, autostart: Autostart | None) -> tuple[int, list[str], list[str], list[str]]:
+def _probe(url: str, autostart: Autostart | None) -> _Found:
     output, traceback = _ask(url, _PROBE + (autostart.trial if autostart else ""))
     if traceback:
         cure = "check --pins and --led" if output else "it needs a standard MicroPython"
         raise BoardError(f"the board said {traceback.splitlines()[-1]!r}: {cure}")
-    return tuple(json.loads(output))
+    return _Found(*json.loads(output))
 
 
-def _copy(url: str, files: Mapping[str, bytes]) -> None:
+def _make_room(url: str, found: _Found, files: Mapping[str, bytes]) -> None:
+    """Remove the old firmware first only if the new one does not fit beside it."""
+
+    def blocks(sizes: Iterable[int]) -> int:
+        return sum(-(-size // found.block_bytes) for size in sizes)
+
+    short = blocks(map(len, files.values())) + _FOLDER_BLOCKS - found.free_blocks
+    if short > blocks(found.old_sizes):
+        kib = (short - blocks(found.old_sizes)) * found.block_bytes // 1024 + 1
+        raise BoardError(
+            f"the board's file system is {kib} KiB short of room, so nothing was written"
+        )
+    if short > 0:
+        _ask(url, _MAKE_ROOM)
+
+
+def _copy(url: str, root: str, files: Mapping[str, bytes]) -> None:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, _STAGE).mkdir()
         for path, content in files.items():
             Path(folder, _STAGE, path.replace("/", "-")).write_bytes(content)
+        # mpremote skips the files that a cut-off attempt has already brought whole.
         command = [sys.executable, "-m", "mpremote", "connect", f"port:{url}"]
-        command += ["cp", "-r", "-f", _STAGE, ":", "+", "exec", _MOVE_IN.format(paths=list(files))]
+        command += [
+            "cp",
+            "-r",
+            _STAGE,
+            f":{root}",
+            "+",
+            "exec",
+            _MOVE_IN.format(paths=list(files)),
+        ]
         try:
             subprocess.run(
                 command, cwd=folder, check=True, capture_output=True, timeout=_COPY_SECONDS
@@ -123,16 +169,19 @@ def _free_starter(present: list[str], ours: list[str], autostart: Autostart) -> 
 
 def flash(board: str, autostart: Autostart | None = None) -> Flashed:
     with locate(board, blank=True) as (url, label):
-        mpy, present, ours, shadows = _probe(url, autostart)
-        architecture = compiling.architecture_of(mpy)
-        if shadows:
+        found = _probe(url, autostart)
+        architecture = compiling.architecture_of(found.mpy)
+        if shadows := found.shadows:
             raise BoardError(f"your {shadows[0]} on the board would hide the firmware: rename it")
         files, starter = compiling.build(architecture), None
         if autostart:
-            starter = _free_starter(present, ours, autostart)
+            starter = _free_starter(found.starters, found.ours, autostart)
             files[starter] = autostart.program(starter)
-        _copy(url, files)
+        _make_room(url, found, files)
+        _copy(url, found.root, files)
         with open_port(url) as port, serving(Connection(port, label, patience_for(url))) as running:
+            if not running.passes_whole_self_test():
+                raise WrongAnswerError(f"{label} failed its self-test: run `indep16 validate`")
             description = running.link.greeting.board
     size = sum(map(len, files.values()))
     return Flashed(label, description, architecture, len(files), size, starter)

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indep16.boards import repl
-from indep16.boards.ports import Connection
+from indep16.boards.ports import PORT_ERRORS, Connection
 from indep16.errors import BoardError
 from indep16.model.viper import compiled
 from indep16_device.layout import protocol
@@ -37,6 +37,7 @@ class Greeting:
     window: int
     self_test_passed: bool
     network_digest: int
+    release: str
     board: str
 
 
@@ -58,13 +59,17 @@ class Link:
         self._table = wire.crc_table()
         self._sequence = 0
         self._unframed = b""  # what has come since the last END
+        self._busy = False
         self.resends = self.restarts = 0
         self._frames(request(protocol.HELLO))  # a first compile must not count against the board
+        self.restart()
+
+    def restart(self) -> None:
         with self._reporting_loss():
             self.greeting = self._start(time.monotonic() + self._patience.give_up)
 
     def close(self) -> None:
-        with suppress(OSError):  # an unplugged board needs no releasing
+        with suppress(*PORT_ERRORS):  # an unplugged board needs no releasing
             repl.release(self._port)
 
     @contextmanager
@@ -76,7 +81,7 @@ class Link:
                 f"{self.label} gave no answer for {self._patience.give_up:g} s: "
                 "check that it runs MicroPython, or reset it"
             ) from error
-        except OSError as error:
+        except PORT_ERRORS as error:
             raise BoardError(f"{self.label} was unplugged or reset: plug it in again") from error
 
     def _frames(self, bodies: Bodies) -> tuple[int, list[bytes]]:
@@ -90,6 +95,7 @@ class Link:
     def _replies(self) -> Iterator[bytearray]:
         *frames, rest = (self._unframed + repl.read_waiting(self._port)).split(_END)
         self._unframed = rest[-512:]
+        self._busy = b"" in frames  # between the steps of a long job, the board sends a lone END
         for frame in frames:
             body = bytearray(frame + _END)
             if size := wire.unseal(body, len(body), self._table):
@@ -106,11 +112,15 @@ class Link:
             with suppress(TimeoutError):
                 repl.launch(self._port, repl.START_SERVER, self._patience.resend)
                 self._unframed = b""
-                if greeting := self._greet(deadline):
+                if greeting := self._greet(
+                    max(deadline, time.monotonic() + 6 * self._patience.resend)
+                ):
                     return greeting
                 complaint = self._last_words()
                 if complaint.endswith("no module named 'indep16_device'"):
                     raise BoardError(f"{self.label} has no indep16 firmware: run `indep16 flash`")
+                if complaint.endswith(("'indep16_device.link'", "import name link")):
+                    raise BoardError(f"{self.label} has an older firmware: run `indep16 flash`")
                 # Damage to the command gives a SyntaxError, or else seldom the same error twice.
                 complaints[complaint] += "Error" in complaint and "Syntax" not in complaint
                 if complaints[complaint] == _SAME_COMPLAINTS:
@@ -143,15 +153,15 @@ class Link:
                 f"{self.label} has {age} firmware (protocol {payload[0]}, not {protocol.VERSION}): "
                 "run `indep16 flash`"
             )
-        _, window, passed, digest = struct.unpack_from(protocol.GREETING, payload)
-        board = payload[struct.calcsize(protocol.GREETING) :].decode(errors="replace")
-        return Greeting(window, bool(passed), digest, board)
+        _, window, passed, digest, *release = struct.unpack_from(protocol.GREETING.FORMAT, payload)
+        board = payload[protocol.GREETING.BYTES :].decode(errors="replace")
+        return Greeting(window, bool(passed), digest, ".".join(map(str, release)), board)
 
     def exchange(self, bodies: Bodies, job_seconds: float | None = None) -> list[bytearray]:
         """Return each request's reply, header included, keeping the board's window full.
 
-        A request that relies on the server's state gives `job_seconds`, the time that it may take
-        on a Pico. Then a restart raises StateLostError; otherwise it goes unnoticed.
+        A request that relies on the server's state gives `job_seconds`, the time for which a Pico
+        must stay silent over it. Then a restart raises StateLostError; otherwise it goes unnoticed.
         """
         replies: list[bytearray] = []
         with self._reporting_loss():
@@ -187,11 +197,11 @@ class Link:
                         self.resends += 1
 
             now, stopped = time.monotonic(), self._last_words()
-            if len(replies) > before:
+            if len(replies) > before or self._busy:
                 answered_at = sent_at = now
                 silences = 0
             elif stopped or now - sent_at > self._patience.resend + allowance:
-                deadline = answered_at + self._patience.give_up + 8 * allowance
+                deadline = answered_at + self._patience.give_up + allowance
                 if now > deadline:
                     raise TimeoutError
                 self.resends += len(in_flight)

@@ -1,9 +1,11 @@
 """Turns what `--board` says into an open serial port."""
 
 import errno
+import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from importlib import import_module
 
 import serial
 from serial.tools import list_ports
@@ -11,10 +13,18 @@ from serial.tools import list_ports
 from indep16.errors import BoardError
 
 VIRTUAL, PICO_SIM, AUTO = "virtual", "pico-sim", "auto"
-# USB vendors: Raspberry Pi, MicroPython, Espressif and Arduino, then three makers of bridges.
-_BOARD_VENDORS = {0x2E8A, 0xF055, 0x303A, 0x2341}
+VIRTUAL_LABEL = f"{VIRTUAL} (on this computer)"
+# USB vendors: Raspberry Pi, MicroPython, Espressif, Arduino, Adafruit, SparkFun, Seeed, Pimoroni,
+# Pololu and OpenMV; then three makers of bridges.
+_BOARD_VENDORS = {0x2E8A, 0xF055, 0x303A, 0x2341, 0x239A, 0x1B4F, 0x2886, 0x16D0, 0x1FFB, 0x37C5}
 _BRIDGE_VENDORS = {0x10C4, 0x1A86, 0x0403}
 _BAUD = 115_200
+_WINDOWS = sys.platform == "win32"
+# pyserial lets termios's own error through when a board is unplugged.
+PORT_ERRORS: tuple[type[Exception], ...] = (
+    (OSError,) if _WINDOWS else (OSError, import_module("termios").error)
+)
+_OPENING_ERRORS: tuple[type[Exception], ...] = (*PORT_ERRORS, ValueError)
 
 
 @dataclass(frozen=True)
@@ -35,7 +45,7 @@ class Connection:
 
 # It answers at once or not at all, but its first answer waits for the compiler.
 VIRTUAL_PATIENCE = Patience(resend=0.002, give_up=120, slowdown=0)
-EMULATED_PATIENCE = Patience(resend=2, give_up=30, slowdown=40)
+EMULATED_PATIENCE = Patience(resend=2, give_up=25, slowdown=40)
 
 
 def find_board() -> str:
@@ -52,10 +62,35 @@ def find_board() -> str:
     )
 
 
+def _open_without_reset(port: serial.SerialBase) -> None:
+    """A bridge resets an ESP32 while RTS is set and DTR is not. Windows changes them one by one."""
+    port.dtr = port.rts = False
+    port.open()  # type: ignore[attr-defined]
+    port.dtr = True
+    port.rts = True
+    close = port.close
+
+    def close_without_reset() -> None:
+        with suppress(*PORT_ERRORS):
+            port.rts = False
+            port.dtr = False
+        close()
+
+    port.close = close_without_reset  # type: ignore[method-assign]
+
+
 def open_port(url: str) -> serial.SerialBase:
     try:
-        return serial.serial_for_url(url, _BAUD, timeout=0, write_timeout=5, exclusive=True)
-    except (OSError, ValueError) as error:
+        bridged = _WINDOWS and any(
+            p.device == url.upper() and p.vid in _BRIDGE_VENDORS for p in list_ports.comports()
+        )
+        port = serial.serial_for_url(
+            url, _BAUD, timeout=0, write_timeout=5, exclusive=True, do_not_open=bridged
+        )
+        if bridged:
+            _open_without_reset(port)
+        return port
+    except _OPENING_ERRORS as error:
         number = getattr(error, "errno", None)
         # Windows reports a busy port as a refusal of access, and only in the text.
         if number in (errno.EBUSY, errno.EAGAIN) or "Access is denied" in str(error):
@@ -94,7 +129,7 @@ def connect(board: str) -> Iterator[Connection]:
     if board == VIRTUAL:
         from indep16.boards.virtual import VirtualPort
 
-        yield Connection(VirtualPort(), f"{VIRTUAL} (on this computer)", VIRTUAL_PATIENCE)
+        yield Connection(VirtualPort(), VIRTUAL_LABEL, VIRTUAL_PATIENCE)
         return
     with ExitStack() as stack:
         url, label = stack.enter_context(locate(board))

@@ -8,6 +8,7 @@ CTRL_A, CTRL_B, CTRL_C, CTRL_D = b"\x01", b"\x02", b"\x03", b"\x04"
 BANNER = b"raw REPL; CTRL-B to exit\r\n>"
 START_SERVER = b"from indep16_device.link.server import main;main()"
 _POLL_SECONDS = 0.001
+_LONGEST_BOOT = 20  # seconds. A soft reset runs boot.py again, which may join a network
 _BLOCK = 256  # the smallest boards drop what they cannot buffer
 
 
@@ -37,7 +38,7 @@ def launch(port: SerialBase, program: bytes, patience: float) -> None:
     port.write(b"\r" + CTRL_A)
     read_until(port, BANNER, patience)
     port.write(CTRL_A + CTRL_D)  # clear the line and reset; from here that does not run main.py
-    read_until(port, BANNER, 4 * patience, count=2)
+    read_until(port, BANNER, min(_LONGEST_BOOT, 50 * patience), count=2)
     for start in range(0, len(program), _BLOCK):
         port.write(program[start : start + _BLOCK])
         time.sleep(0.01 * (len(program) > _BLOCK))

@@ -20,15 +20,24 @@ _FILE_SYSTEM_KIB = {b"Raspberry Pi Pico": 1408, b"Raspberry Pi Pico W": 848}
 
 def _pages(image: bytes) -> dict[int, bytes]:
     if not image or len(image) % _BLOCK.size:
-        raise InputError("the base is not a UF2 file")
+        raise InputError("the base is not a UF2 file, or is cut short")
     pages = {}
-    for *magics, _, address, size, _, _, family, data, _ in _BLOCK.iter_unpack(image):
+    for *magics, _, address, size, _, count, family, data, _ in _BLOCK.iter_unpack(image):
         if tuple(magics) != _MAGICS:
             raise InputError("the base is not a UF2 file")
         if family != _RP2040 or size != _PAGE:
             raise InputError("the base is not for a Pico or Pico W: use `indep16 flash` instead")
+        if count != len(image) // _BLOCK.size:
+            raise InputError("the base is cut short: download it again")
         pages[address] = data[:size]
     return pages
+
+
+def is_whole(image: bytes) -> bool:
+    try:
+        return bool(_pages(image))
+    except InputError:
+        return False
 
 
 def _split(content: bytes, start: int) -> dict[int, bytes]:

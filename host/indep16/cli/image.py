@@ -5,6 +5,7 @@ from argparse import Namespace
 from indep16.boards import compiling, emulator, uf2
 from indep16.cli import inputs
 from indep16.cli.output import say
+from indep16.cli.saving import write_whole
 from indep16.errors import InputError
 
 _LARGEST_BASE = 8 << 20  # no Pico image is near it; a longer file fails as not a Pico's
@@ -17,7 +18,7 @@ def run(options: Namespace) -> int:
             raise InputError("a Pico's --pins are from 26 to 29, and its --led is LED or 0 to 29")
         files["main.py"] = autostart.program("main.py")
     with (options.base or emulator.base_image()).open("rb") as base:
-        options.output.write_bytes(uf2.combine(base.read(_LARGEST_BASE), files))
+        write_whole(options.output, uf2.combine(base.read(_LARGEST_BASE), files))
     say(
         f"Wrote {options.output}. Hold BOOTSEL, plug in the Pico, and copy the file to its drive.",
         "It replaces every file on the board: to keep them, use `indep16 flash` instead.",

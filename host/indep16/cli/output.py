@@ -1,20 +1,20 @@
-"""Printing and saving, so that users' text stays text and users' files stay whole."""
+"""Printing, so that users' text stays text."""
 
-import csv
+import codecs
 import io
 import json
 import sys
 from argparse import Namespace
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext, redirect_stdout
-from pathlib import Path
 from typing import Any
 
 from numba.core import event
 
-from indep16.errors import InputError
+from indep16.cli import printable
+from indep16.cli.saving import STANDARD_OUTPUT, check_outputs
 
-STANDARD_OUTPUT = Path("-")
+_SPELLINGS = str.maketrans({"≤": "<=", "≥": ">=", "±": "+/-", "ρ": "rho", "×": "x", "…": "..."})
 
 
 class _CompileNotice(event.Listener):
@@ -29,27 +29,20 @@ class _CompileNotice(event.Listener):
         pass
 
 
+def _plainly(error: UnicodeError) -> tuple[str, int]:
+    """A sign that the output's code page lacks is spelt out; a user's own text is escaped."""
+    assert isinstance(error, UnicodeEncodeError)
+    text = error.object[error.start : error.end].translate(_SPELLINGS)
+    return text.encode("ascii", "backslashreplace").decode(), error.end
+
+
 def prepare(options: Namespace) -> None:
-    """Refuse outputs that would fail or do harm before any work is done, not after."""
-    given = vars(options)
-    if given.get("json") and given.get("csv") == STANDARD_OUTPUT:
-        raise InputError("--json and --csv cannot both be printed: give --csv a file name")
-    taken = [Path(given[name]) for name in ("file", "base", "replay") if given.get(name)]
-    for name in ("csv", "report", "record", "output"):
-        if (path := given.get(name)) and (name, path) != ("csv", STANDARD_OUTPUT):
-            if any(path.resolve() == other.resolve() for other in taken):
-                raise InputError(f"--{name} {path} would overwrite a file that this command uses")
-            if path.is_dir() or not path.parent.is_dir():
-                raise InputError(f"--{name} {path} must name a file in a folder that exists")
-            taken.append(path)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    check_outputs(options)
+    codecs.register_error("indep16", _plainly)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="indep16")
     event.register("numba:compile", _CompileNotice())
-
-
-def printable(text: str) -> str:
-    """Spell out control characters, which a terminal would obey."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
 def say(*lines: str) -> None:
@@ -67,22 +60,7 @@ def say_json(content: Any) -> None:
     print(json.dumps(content, default=lambda value: value.tolist()), flush=True)
 
 
-def _inert(cell: object) -> object:
-    """A spreadsheet would run text that starts like a formula; an apostrophe stops it."""
-    risky = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{cell}" if risky else cell
-
-
-def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
-    printed = path == STANDARD_OUTPUT
-    with (
-        nullcontext(sys.stdout)
-        if printed
-        else path.open("w", encoding="utf-8-sig", newline="") as file
-    ):
-        csv.writer(file, lineterminator="\n").writerows(map(_inert, row) for row in rows)
-
-
 def aside(options: Namespace) -> AbstractContextManager[object]:
     """While CSV has standard output, the account for people goes to standard error."""
-    return redirect_stdout(sys.stderr) if options.csv == STANDARD_OUTPUT else nullcontext()
+    printed = STANDARD_OUTPUT in (options.csv, vars(options).get("features_csv"))
+    return redirect_stdout(sys.stderr) if printed else nullcontext()

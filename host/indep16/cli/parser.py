@@ -1,5 +1,6 @@
 """Every command's options. Nothing slow is imported here, so that `--help` is quick."""
 
+import re
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 from pathlib import Path
@@ -27,10 +28,14 @@ def _within(kind: type[Number], low: float, high: float) -> Callable[[str], Numb
     return parse
 
 
-def _pins(text: str) -> tuple[int, ...]:
-    pins = tuple(map(_within(int, 0, 255), text.split(",")))
-    if len(pins) != 2 or pins[0] == pins[1]:
-        raise ArgumentTypeError("give two different pin numbers, such as 26,27")
+def _pins(text: str) -> tuple[int | str, ...]:
+    names = [name.strip() for name in text.split(",")]
+    pins = tuple(int(name) if name.isdecimal() else name for name in names)
+    plain = all(re.fullmatch(r"\w{1,16}", name, re.ASCII) for name in names)
+    if not plain or not 2 <= len(pins) <= 8 or len(set(pins)) < len(pins):
+        raise ArgumentTypeError(
+            "give 2 to 8 different pins, by number or name, such as 26,27 or A0,A1"
+        )
     return pins
 
 
@@ -75,13 +80,21 @@ def _table_test(parser: ArgumentParser) -> None:
     _board(parser)
     _level(parser)
     parser.add_argument("--unordered", action="store_true", help="the rows are not in time order")
-    parser.add_argument(
-        "--csv", nargs="?", const=Path("-"), type=Path, metavar="OUT", help="print CSV, or save it"
-    )
+    _csv(parser, "--csv", "print CSV, or save it")
+    _report(parser)
+
+
+def _csv(parser: ArgumentParser, option: str, text: str) -> None:
+    parser.add_argument(option, nargs="?", const=Path("-"), type=Path, metavar="OUT", help=text)
+
+
+def _force(parser: ArgumentParser) -> None:
+    parser.add_argument("--force", action="store_true", help="let an output replace any other file")
 
 
 def _report(parser: ArgumentParser) -> None:
     parser.add_argument("--report", type=Path, metavar="OUT.html", help="write a page with plots")
+    _force(parser)
 
 
 def _sensors(parser: ArgumentParser, rate: Callable[[str], float]) -> None:
@@ -114,13 +127,27 @@ def _screen(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--keep", type=_within(int, 1, 5000), metavar="K", help="also list the K least dependent"
     )
-    _report(parser)
+    parser.add_argument(
+        "--priority",
+        metavar="FILE",
+        help="a number for each feature, higher first; or, with --by, `quality`",
+    )
+    parser.add_argument(
+        "--max-correlation",
+        type=_within(float, 0.001, 1),
+        metavar="R",
+        help="keep pairs apart by this limit, and not by their significance",
+    )
+    _csv(parser, "--features-csv", "the same for a row on each feature; --csv has the findings")
     _file(parser)
 
 
 def _validate(parser: ArgumentParser) -> None:
     _board(parser)
     parser.add_argument("--network", choices=["paper", "wide", "both"], default="both")
+    parser.add_argument(
+        "--samples", type=_within(int, 5, 4096), default=16, help="in a buffer (default: 16)"
+    )
     parser.add_argument("--buffers", type=_within(int, 1, 10**9), help="default: to suit the board")
     _level(parser)
     parser.add_argument("--data", dest="file", metavar="FILE", help="also test real feature pairs")
@@ -137,7 +164,7 @@ def _monitor(parser: ArgumentParser) -> None:
     parser.add_argument("file", nargs="?", metavar="FILE", help="replay this, not the board's ADC")
     _board(parser, None)
     for axis in "xy":
-        parser.add_argument(f"--{axis}", metavar="COLUMN", help="if FILE has over two columns")
+        parser.add_argument(f"--{axis}", metavar="COLUMN", help="to watch just two of FILE's")
     _sensors(parser, _within(float, 0.005, 5000))
     for error in ("--false-alarm", "--miss"):
         parser.add_argument(
@@ -152,7 +179,8 @@ def _monitor(parser: ArgumentParser) -> None:
     _seed(parser)
     parser.add_argument("--repeat", action="store_true", help="start again after each decision")
     parser.add_argument("--record", type=Path, metavar="NEW.csv", help="save the live samples")
-    _file(parser, people=False, columns=False)
+    _report(parser)
+    _file(parser, people=False)
 
 
 def _flash(parser: ArgumentParser) -> None:
@@ -163,6 +191,7 @@ def _flash(parser: ArgumentParser) -> None:
 def _image(parser: ArgumentParser) -> None:
     parser.add_argument("--base", type=Path, metavar="MICROPYTHON.uf2", help="default: download it")
     parser.add_argument("--output", type=Path, required=True, metavar="FILE")
+    _force(parser)
     _autostart(parser)
 
 
@@ -174,7 +203,7 @@ def _bench(parser: ArgumentParser) -> None:
 _COMMANDS = {
     "check": (_check, "test two columns of a file"),
     "screen": (_screen, "find the features that repeat each other, and a subset to keep"),
-    "monitor": (_monitor, "watch two signals until the evidence decides"),
+    "monitor": (_monitor, "watch up to 8 signals until the evidence decides"),
     "validate": (_validate, "check a board against the float reference, and measure error rates"),
     "flash": (_flash, "install the firmware on a board that runs MicroPython"),
     "image": (_image, "write a UF2 with MicroPython and the firmware, for a blank Pico"),
@@ -185,7 +214,7 @@ _COMMANDS = {
 def build_parser() -> ArgumentParser:
     parser = _Parser(
         prog="indep16",
-        description="Tell from 16 paired samples whether two signals depend on each other.",
+        description="Tell from a few examples, or from live signals, what depends on what.",
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, (add_options, summary) in _COMMANDS.items():

@@ -2,88 +2,119 @@
 
 from argparse import Namespace
 from collections.abc import Iterator
-from dataclasses import asdict, astuple, fields
+from dataclasses import asdict, fields
 from typing import Any
 
 from tqdm import tqdm
 
-from indep16.api.screening import Finding
-from indep16.auditing.audit import clean_each
-from indep16.boards.board import open_board
+from indep16.api.findings import Finding
+from indep16.api.people import PeopleResult
+from indep16.api.running import Choice
+from indep16.api.screening import ScreenResult
+from indep16.auditing.audit import Audited, clean_each
 from indep16.cli import inputs
-from indep16.cli.output import aside, say, say_json, say_table, write_csv
-from indep16.jobs.enrolment import Enrolment, common_pairs, enrol
-from indep16.model.batch import Settings
+from indep16.cli.output import aside, say, say_json, say_table
+from indep16.cli.saving import write_csv, write_whole
+from indep16.jobs.workplace import open_workplace
+from indep16.model.settings import Settings
 from indep16.report import screen_wording
 
-_FINDINGS_SHOWN = 15
+_ROWS_SHOWN = 15
+_PEOPLE_IN_FULL = 3
+_SIMPLE = "names", "rows", "buffers", "keep", "keep_names", "expected_keep", "could_miss"
 
 
-def _record(enrolment: Enrolment) -> dict[str, Any]:
-    result = enrolment.result
-    simple = "names", "buffers", "keep", "expected_keep", "could_miss", "groups", "withheld"
+def _record(result: ScreenResult, keep: int | None) -> dict[str, Any]:
     return {
         "audit": asdict(result.audit),
-        **{name: getattr(result, name) for name in simple},
-        "least_dependent": enrolment.least_dependent,
+        **{
+            name: getattr(result, name) for name in (*_SIMPLE, "too_few_rows", "groups", "withheld")
+        },
+        "least_dependent": result.least_dependent(keep) if keep else None,
         "findings": [vars(finding) for finding in result.findings],
         "pvalues": result.pvalues,
+        "correlations": result.correlations.round(4),
     }
 
 
-def _csv_rows(people: dict[str, Enrolment]) -> Iterator[list[object]]:
-    heads = [field.name for field in fields(Finding)]
-    yield ["person", "kind", *heads]
-    for person, enrolment in people.items():
-        result = enrolment.result
-        for finding in result.findings:
-            first, second, *rest = astuple(finding)
-            yield [person, "finding", result.names[first], result.names[second], *rest]
-        sets = {f"group {n}": group for n, group in enumerate(result.groups, 1)}
-        sets |= {"keep": result.keep, "least dependent": enrolment.least_dependent or []}
-        for kind, members in sets.items():
-            for member in members:
-                yield [person, kind, result.names[member], *(len(heads) - 1) * [""]]
+def _finding_rows(everyone: PeopleResult) -> Iterator[list[object]]:
+    yield ["person", *(field.name for field in fields(Finding))]
+    for person, result in everyone.people.items():
+        yield from ([person, *row.values()] for row in result.finding_rows())
 
 
-def _show(enrolment: Enrolment) -> None:
-    result = enrolment.result
-    say(*screen_wording.audit(result), screen_wording.findings_heading(result))
-    if result.findings:
-        say_table(screen_wording.findings_table(result, _FINDINGS_SHOWN))
-    say(*screen_wording.sets(enrolment))
+def _feature_rows(everyone: PeopleResult, keep: int | None) -> Iterator[list[object]]:
+    yield [
+        "person",
+        "feature",
+        "kept",
+        "group",
+        "depends_on",
+        "rank_correlation",
+        "least_dependent",
+    ]
+    for person, result in everyone.people.items():
+        least = result.least_dependent(keep) if keep else []
+        for at, row in enumerate(result.feature_rows()):
+            yield [person, *row.values(), at in least if keep else None]
+
+
+def _show(everyone: PeopleResult, by: str | None, keep: int | None) -> None:
+    if by:
+        say(*screen_wording.everyone(everyone))
+        if everyone.common_pairs:
+            say_table(screen_wording.common_table(everyone.common_pairs, _ROWS_SHOWN))
+    if len(everyone.people) > _PEOPLE_IN_FULL:
+        say(*screen_wording.audit_summary(everyone))
+        say("Each person's own result is in --report, --json, --csv and --features-csv.")
+        return
+    for person, result in everyone.people.items():
+        say(*["", f"{by} {person}"] * bool(by))
+        say(*screen_wording.subset(result, keep), *screen_wording.groups(result))
+        say(screen_wording.findings_heading(result))
+        if len(result.entries):
+            say_table(screen_wording.findings_table(result, _ROWS_SHOWN))
+        say(*screen_wording.audit(result))
 
 
 def run(options: Namespace) -> int:
     settings = Settings(options.alpha, options.seed, not options.unordered)
-    cleaned, notes = clean_each(inputs.table(options), settings.shuffle)
-    progress = tqdm(cleaned.items(), disable=None, delay=2, leave=False)
-    with open_board(options.board) as board:
-        people = {
-            person: enrol(board, table, audit, settings.for_person(n), options.keep)
-            for n, (person, (table, audit)) in enumerate(progress)
-        }
-    common = common_pairs(list(people.values())) if options.by else []
+    table = inputs.table(options)
+    priority = inputs.priority(options, table.names)
+    tables, notes = clean_each(table, options.by)
+    with (
+        open_workplace(options.board) as place,
+        tqdm(total=len(tables), unit=" people", disable=None, delay=2, leave=False) as progress,
+    ):
+
+        def screen(audited: Audited, settings: Settings, choice: Choice) -> ScreenResult:
+            progress.update()
+            return place.screen(audited, settings, choice)
+
+        everyone = PeopleResult(screen, tables, settings, priority, options.max_correlation)
 
     if options.csv:
-        write_csv(options.csv, _csv_rows(people))
+        write_csv(options.csv, _finding_rows(everyone))
+    if options.features_csv:
+        write_csv(options.features_csv, _feature_rows(everyone, options.keep))
     if options.report:
         from indep16.report import pages
 
-        pages.write_screen(options.report, options.file, board.label, notes, people, common)
+        facts = inputs.provenance(options, table, place.label)
+        write_whole(options.report, pages.screen(facts, notes, everyone, tables, options.keep))
     if options.json:
-        records = {person: _record(enrolment) for person, enrolment in people.items()}
-        most = [pair._asdict() for pair in common]
-        body = {"people": records, "most_people": most} if options.by else records[""]
-        say_json({"board": board.label, "alpha": options.alpha, "notes": notes, **body})
+        records = {who: _record(result, options.keep) for who, result in everyone.people.items()}
+        body = records.get("") or {
+            "people": records,
+            "most_people": [pair._asdict() for pair in everyone.common_pairs],
+            **{
+                name: getattr(everyone, name)
+                for name in ("names", "keep", "keep_names", "kept_share")
+            },
+        }
+        say_json({"board": place.label, "alpha": options.alpha, "notes": notes, **body})
         return 0
     with aside(options):
-        say(f"Screened on board {board.label}", *notes)
-        for person, enrolment in people.items():
-            say(*["", f"{options.by} {person}"] * bool(options.by))
-            _show(enrolment)
-        if options.by:
-            say("", screen_wording.common_heading(common, len(people)))
-            if common:
-                say_table(screen_wording.common_table(common, 4 * _FINDINGS_SHOWN))
+        _show(everyone, options.by, options.keep)
+        say(*notes, f"Screened on board {place.label}")
     return 0

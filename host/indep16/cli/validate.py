@@ -13,9 +13,12 @@ from indep16.boards.board import Board, open_board
 from indep16.boards.ports import PICO_SIM, VIRTUAL
 from indep16.cli import INTERRUPTED, UNUSABLE, WRONG_ANSWER, inputs
 from indep16.cli.output import say, say_json, say_table
+from indep16.cli.saving import write_whole
 from indep16.errors import BoardError, InputError
-from indep16.model.batch import Settings
+from indep16.model.settings import Settings
+from indep16.reading import Table
 from indep16.report import validation_wording
+from indep16.report.audit_wording import left_out
 from indep16.validation import faults, scenarios
 from indep16.validation.summary import FEWEST_FOR_ADVICE, Costs, summarise
 from indep16.validation.tally import Tally
@@ -38,22 +41,33 @@ def _costs(options: Namespace) -> Costs | None:
     return Costs(*given)
 
 
-def _real_data(options: Namespace) -> tuple[list[Floats], list[str]]:
+def _real_data(options: Namespace) -> tuple[Table | None, list[Floats], list[str]]:
     if not options.file:
         if options.by or options.columns or options.exclude:
             raise InputError("--by, --columns and --exclude need --data")
-        return [], []
-    people, notes = clean_each(inputs.table(options))
-    for person, (_, audit) in people.items():
-        notes += [f"{person}: {line}" if person else line for line in audit.left_out()]
-    return [table.values for table, _ in people.values()], notes
+        return None, [], []
+    table = inputs.table(options)
+    audited, notes = clean_each(table, options.by)
+    people = []
+    for person, own in audited.items():
+        notes += [f"{person}: {line}" if person else line for line in left_out(own.audit)]
+        complete = own.table.values[~np.isnan(own.table.values).any(axis=1)]
+        if len(complete) >= options.samples:
+            people.append(complete)
+        else:
+            notes.append(f"Left out {person or 'the table'}: only {len(complete)} complete rows.")
+    if not people:
+        raise InputError(f"--data needs {options.samples} complete rows of one person. {notes[-1]}")
+    return table, people, notes
 
 
-def _simulate(board: Board, tally: Tally, total: int, people: Sequence[Floats]) -> None:
+def _simulate(
+    board: Board, tally: Tally, total: int, people: Sequence[Floats], samples: int
+) -> None:
     # Short rounds, so that little is lost if the board is.
-    size = 32 * board.link.greeting.window
+    size = (32 if samples == 16 else 4) * board.link.greeting.window
     with tqdm(total=total, unit=" buffers", disable=None, leave=False) as progress:
-        for kinds, x, y in scenarios.blocks(tally.settings.seed, people):
+        for kinds, x, y in scenarios.blocks(tally.settings.seed, people, samples):
             for start in range(0, len(kinds), size):
                 rows = slice(start, start + min(size, total))
                 tally.add(board, kinds[rows], x[rows], y[rows])
@@ -71,19 +85,26 @@ def _replay(board: Board, tally: Tally, saved: list[faults.Fault]) -> None:
 
 
 def run(options: Namespace) -> int:
-    costs, (people, notes) = _costs(options), _real_data(options)
+    costs, (table, people, notes) = _costs(options), _real_data(options)
     settings = Settings(options.alpha, options.seed)
     saved, settings = faults.load(options.replay) if options.replay else ([], settings)
-    tally = Tally(["paper", "wide"] if options.network == "both" else [options.network], settings)
-    total = options.buffers or _DEFAULT_BUFFERS.get(options.board, _REAL_BOARD_BUFFERS)
+    samples = len(saved[0].x) if saved else options.samples
+    if samples != 16 and options.network == "paper":
+        raise InputError("the paper's network is a test of exactly 16 samples")
+    both = ["paper", "wide"] if samples == 16 else ["wide"]
+    tally = Tally(both if options.network == "both" else [options.network], settings)
+    total = _DEFAULT_BUFFERS.get(options.board, _REAL_BOARD_BUFFERS)
+    total = options.buffers or (total if samples == 16 else total // max(6, samples // 4))
 
     stopped, status = None, 0
     with open_board(options.board, trusted=False) as board:
+        passed = board.link.greeting.self_test_passed
         try:
+            passed = board.passes_whole_self_test()
             if options.replay:
                 _replay(board, tally, saved)
             else:
-                _simulate(board, tally, total, people)
+                _simulate(board, tally, total, people, options.samples)
         except BoardError as error:
             stopped, status = str(error), UNUSABLE
         except KeyboardInterrupt:
@@ -93,7 +114,8 @@ def run(options: Namespace) -> int:
     figures = {
         "board": board.label,
         "description": link.greeting.board,
-        "self_test_passed": link.greeting.self_test_passed,
+        "samples": samples,
+        "self_test_passed": passed,
         "stopped_early": stopped,
         "notes": notes,
         "resends": link.resends,
@@ -104,7 +126,8 @@ def run(options: Namespace) -> int:
     if options.report:
         from indep16.report import pages
 
-        pages.write_validation(options.report, figures, tally)
+        facts = inputs.provenance(options, table, board.label)
+        write_whole(options.report, pages.validation(facts, figures, tally))
     if options.json:
         say_json(figures)
     else:
@@ -115,4 +138,4 @@ def run(options: Namespace) -> int:
                 say("")
     if stopped:
         print(f"indep16: {stopped}", file=sys.stderr)
-    return WRONG_ANSWER if tally.faults or not link.greeting.self_test_passed else status
+    return WRONG_ANSWER if tally.faults or not passed else status

@@ -1,4 +1,4 @@
-"""Follows a board's sequential test, on its own sensors or on samples sent to it."""
+"""Follows a board's watch, on its own sensors or on samples sent to it."""
 
 import struct
 from collections.abc import Iterator
@@ -8,15 +8,18 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
-from indep16.auditing.detectors import Floats, as_buffers
+from indep16.auditing.detectors import Floats
 from indep16.boards.board import Board
 from indep16.boards.link import StateLostError
-from indep16.model.convert import to_samples
+from indep16.errors import InputError
+from indep16.model.convert import Samples, to_samples
 from indep16_device import judge
 from indep16_device.layout import protocol
-from indep16_device.layout.outcomes import CERTAIN
+from indep16_device.layout.outcomes import CERTAIN, PROVEN
+from indep16_device.layout.signals import BUFFER, MOST_CHANNELS
+from indep16_device.verdicts import KINDS
 
-RECORDING_HEADER = "# indep16 recording, format 1, {rate:g} samples a second\nx,y\n"
+RECORDING_HEADER = "# indep16 recording, format 1, {rate:g} samples a second\n{names}\n"
 _RESTARTS_IN_A_ROW = 5
 
 
@@ -26,16 +29,20 @@ class Plan:
     miss: float = 0.01
     weakest: float = 0.5
     seed: int = 0
-    pins: tuple[int, int] = (26, 27)
+    pins: tuple[int | str, ...] = (26, 27)
     rate: float = 100
 
-    def packed(self) -> bytes:
+    def packed(self, channels: int) -> bytes:
         rate = Fraction(self.rate).limit_denominator(240)
         errors = round(self.false_alarm * CERTAIN), round(self.miss * CERTAIN)
-        fields = *self.pins, rate.numerator, rate.denominator, *errors
-        return struct.pack(
-            protocol.MONITOR_SETTINGS, *fields, int(1000 * self.weakest + 1e-6), self.seed
+        fields = channels, rate.numerator, rate.denominator, *errors
+        settings = struct.pack(
+            protocol.MONITOR_SETTINGS.FORMAT, *fields, int(1000 * self.weakest + 1e-6), self.seed
         )
+        settings += ",".join(map(str, self.pins)).encode()
+        if len(settings) > protocol.REQUEST - protocol.HEADER:
+            raise InputError("the names of the --pins are too long together: use shorter ones")
+        return settings
 
 
 @dataclass(frozen=True)
@@ -44,48 +51,69 @@ class Progress:
 
     verdict: str
     reason: str
-    samples: int
-    withheld: int
-    monotone: float  # 1 is "dependent", and -1 rules out the stated correlation
-    shape: float  # 1 is "dependent"
-    readings: NDArray[np.uint16]  # (16, 2) from live sensors, else empty
+    samples: int  # since the last decision
+    monotone: float  # for this and the next two, 1 is "dependent"
+    shape: float
+    signal: float
+    clearance: float  # at 1, the plain correlation is bounded below the weakest that matters
+    pairs: list[judge.Finding]
+    readings: Samples  # (16, channels)
 
     @property
     def decided(self) -> bool:
         return self.verdict != judge.KEEP_SAMPLING
 
 
-def _progress(reply: bytes) -> Progress:
-    state, buffers, withheld, monotone, shape, *bounds = struct.unpack_from(
-        protocol.MONITOR_STATE, reply
-    )
-    found, shape_found, clear = bounds
-    readings = np.frombuffer(reply, "<u2", offset=struct.calcsize(protocol.MONITOR_STATE))
+def _step(board: Board, plan: Plan, channels: int, buffer: NDArray[np.uint16] | None) -> Progress:
+    def ask(what: int, channel: int = 0, payload: bytes = b"", seconds: float = 0) -> bytes:
+        return board.ask(protocol.MONITOR_STEP, bytes([what, channel]) + payload, seconds=seconds)
+
+    for channel, samples in enumerate(() if buffer is None else buffer):
+        ask(protocol.PUT, channel, samples.tobytes())
+    reply = ask(protocol.GO, seconds=BUFFER / plan.rate * (buffer is None))
+    state, faulty, buffers, *shares = struct.unpack(protocol.MONITOR_STATE.FORMAT, reply)
+    if buffer is None:
+        buffer = np.array([np.frombuffer(ask(protocol.GET, c), "<u2") for c in range(channels)])
+    found = struct.iter_unpack("<3Bb", ask(protocol.FOUND_PAIRS) if state == PROVEN else b"")
+    monotone, shape, signal, clearance = (share / 1000 for share in shares)
     return Progress(
         judge.VERDICTS[state],
-        judge.REASONS[state],
-        16 * buffers,
-        withheld,
-        round(monotone / (found if monotone > 0 else -clear), 3),
-        round(shape / shape_found, 3),
-        readings.reshape(2, -1).T,
+        judge.reason_for(state, faulty, channels),
+        BUFFER * buffers,
+        monotone,
+        shape,
+        signal,
+        clearance,
+        [
+            judge.Finding(xy // 8, xy % 8, KINDS[kind], scale, scale * lag)
+            for xy, kind, scale, lag in found
+        ],
+        buffer.T,
     )
 
 
 def follow(board: Board, plan: Plan, replay: Floats | None = None) -> Iterator[Progress]:
     """Yield after each buffer: for ever from the board's ADC, or through the replayed table.
 
-    If the board restarts, so does the test in hand, from the next buffer.
+    If the board restarts, so does the watch, from the next buffer.
     """
-    buffers = None if replay is None else to_samples(as_buffers(replay))
-    flags, seconds = (0, 16 / plan.rate) if buffers is None else (protocol.REPLAY, 0)
+    channels = len(plan.pins) if replay is None else replay.shape[1]
+    if not 2 <= channels <= MOST_CHANNELS:
+        raise InputError(
+            f"a monitor takes 2 to {MOST_CHANNELS} channels, not {channels}: use --columns"
+        )
+    buffers = None
+    if replay is not None:
+        whole = to_samples(replay.T)[:, : len(replay) // BUFFER * BUFFER]
+        buffers = whole.reshape(channels, -1, BUFFER).swapaxes(0, 1)
+    board.require(protocol.WATCH_PART)
     done = failures = 0
     while True:
         try:
-            board.ask(protocol.MONITOR_BEGIN, plan.packed(), flags, seconds=0.5)
+            flags = protocol.REPLAY * (buffers is not None)
+            board.ask(protocol.MONITOR_BEGIN, plan.packed(channels), flags)
             while buffers is None or done < len(buffers):
-                payload = b"" if buffers is None else bytes(12) + buffers[done].tobytes()
-                yield _progress(board.ask(protocol.MONITOR_STEP, payload, seconds=seconds))
+                yield _step(board, plan, channels, None if buffers is None else buffers[done])
                 done, failures = done + 1, 0
             return
         except StateLostError:

@@ -1,94 +1,88 @@
-"""Runs the firmware's kernels over many buffers, with answers laid out as a board sends them."""
+"""Runs the firmware's kernels over many buffers."""
 
-from array import array
-from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from indep16.errors import InputError
 from indep16.model.convert import Samples
+from indep16.model.dtypes import dtype_of
+from indep16.model.pointers import ptr32
+from indep16.model.settings import Settings
 from indep16.model.viper import compiled
-from indep16_device.kernels import paper, wide
-from indep16_device.layout.memory import PAPER, WIDE
-from indep16_device.layout.outcomes import CERTAIN, LARGEST_SEED
-from indep16_device.network import shared, zeros
+from indep16_device.kernels import long, paper, verdict
+from indep16_device.kernels.correlation import correlate
+from indep16_device.layout.memory import ANSWER, LONG, MOST_EXAMPLES, PAPER, WIDE
+from indep16_device.layout.outcomes import LARGEST_SEED
+from indep16_device.layout.protocol import PAPER_REPLY
+from indep16_device.layout.weights import MOST_SHORT
+from indep16_device.network import shared, wide_memory
+from indep16_device.signals import fixed
+from indep16_device.signals.streams import signal_memory
+from indep16_device.words import address_of, zeros
 
 Answers = NDArray[np.void]
-ANSWERS = {
-    "paper": np.dtype([("code", "<u2"), ("outcome", "<u2"), ("functionals", "<i4", 3)]),
-    "wide": np.dtype([("score", "<u2"), ("outcome", "<u2"), ("pvalue", "<i4")]),
-}
+Words = NDArray[np.int32]
+ANSWERS = {"paper": dtype_of(PAPER_REPLY), "wide": dtype_of(ANSWER)}
 FUNCTIONAL_UNIT = 65536
 
-
-@dataclass(frozen=True)
-class Settings:
-    """What the wide network needs to know beside the samples."""
-
-    alpha: float = 0.05
-    seed: int = 0
-    ordered: bool = True
-
-    def __post_init__(self) -> None:
-        if not isinstance(self.alpha, float | np.floating) or not 1e-9 <= self.alpha <= 0.5:
-            raise InputError(f"alpha must be from 1e-9 to 0.5, not {self.alpha!r}")
-        if not isinstance(self.seed, int | np.integer) or not 0 <= self.seed <= LARGEST_SEED:
-            raise InputError(f"seed must be an integer from 0 to {LARGEST_SEED}, not {self.seed}")
-
-    @property
-    def shuffle(self) -> int | None:
-        """The seed for dealing a table's rows to its buffers, unless their order matters."""
-        return None if self.ordered else self.seed
-
-    def for_person(self, number: int) -> "Settings":
-        """With the same tie-breaks, tied columns would raise the same false alarms for everyone."""
-        return replace(self, seed=(self.seed + number) & LARGEST_SEED)
-
-    @property
-    def alpha_ppb(self) -> int:
-        # Rounded down, but not for the float error that leaves a product just short of whole.
-        return int(float(self.alpha) * CERTAIN + 1e-3)
-
-
-_CODE, _R, _SCORE, _PVALUE = PAPER.code, PAPER.r, WIDE.score, WIDE.pvalue  # numba reads no class
+# numba reads no class.
+_CODE, _R, _ANSWER, _WORDS, _NUMBER = PAPER.code, PAPER.r, WIDE.answer, ANSWER.WORDS, WIDE.number
+_X, _Y = WIDE.x_record, WIDE.y_record
 
 
 @partial(compiled, _nrt=False)
-def _paper(memory: Any, x: Samples, y: Samples, out: NDArray[np.int32]) -> None:
+def _paper(address: int, x: Samples, y: Samples, out: Words) -> None:
+    word = ptr32(address << 2)
     for i in range(len(x)):
-        outcome = paper.evaluate(memory, 0, x[i], y[i])
-        out[i, 0] = memory[_CODE] | outcome << 16
+        outcome = paper.evaluate(address, 0, x[i], y[i])
+        out[i, 0] = word[_CODE] | outcome << 16
         for k in range(3):
-            out[i, 1 + k] = memory[_R + k]
+            out[i, 1 + k] = word[_R + k]
 
 
 @partial(compiled, _nrt=False)
-def _wide(memory: Any, weights: int, x: Samples, y: Samples, out: NDArray[np.int32]) -> None:
+def _short(address: int, size: int, x: Samples, y: Samples, out: Words) -> None:
+    word = ptr32(address << 2)
     for i in range(len(x)):
-        outcome = wide.evaluate(memory, weights, x[i], y[i])
-        out[i, 0] = memory[_SCORE] | outcome << 16
-        out[i, 1] = memory[_PVALUE]
+        verdict.evaluate(address, size, x[i], y[i])
+        correlate(address, size, word[_X], word[_Y])
+        for k in range(_WORDS):
+            out[i, k] = word[_ANSWER + k]
 
 
-def run(
-    network: str,
-    x: Samples,
-    y: Samples,
-    settings: Settings,
-    first_number: int = 0,
-    weights: int | None = None,
-) -> Answers:
-    """Answer (buffers, 16) samples. `weights` may be another network's address."""
-    answers = np.empty(len(x), ANSWERS[network])
-    words = answers.view(np.int32).reshape(len(x), answers.itemsize // 4)
+@partial(compiled, _nrt=False)
+def _long(address: int, size: int, signals: int, x: Samples, y: Samples, out: Words) -> None:
+    word = ptr32(address << 2)
+    for i in range(len(x)):
+        long.describe(address, x[i], y[i], size)
+        word[_NUMBER] = (word[_NUMBER] + 1) & LARGEST_SEED
+        if fixed.are_signals(address, word[_X], word[_Y]):
+            fixed.test(address, signals, x[i], y[i])
+        long.compare(address, size, word[_X], word[_Y])
+        verdict.decide(address, size, word[_X], word[_Y])
+        correlate(address, size, word[_X], word[_Y])
+        for k in range(_WORDS):
+            out[i, k], word[_ANSWER + k] = word[_ANSWER + k], 0
+
+
+def run(network: str, x: Samples, y: Samples, settings: Settings, first_number: int = 0) -> Answers:
+    """Answer (buffers, count) samples."""
+    buffers, count = x.shape
+    answers = np.empty(buffers, ANSWERS[network])
+    words = answers.view(np.int32).reshape(buffers, answers.itemsize // 4)
+    memory: Any
     if network == "paper":
-        _paper(zeros(PAPER.WORDS), x, y, words)
+        memory = zeros(PAPER.WORDS)
+        _paper(address_of(memory), x, y, words)
         return answers
-    memory = array("i", bytes(WIDE.BYTES))
+    memory = wide_memory(LONG.WORDS if count > MOST_SHORT else WIDE.WORDS, count)
     memory[WIDE.alpha], memory[WIDE.ordered] = settings.alpha_ppb, bool(settings.ordered)
     memory[WIDE.seed], memory[WIDE.number] = settings.seed, first_number & LARGEST_SEED
-    _wide(memory, weights or shared(), x, y, words)
+    if count > MOST_SHORT:
+        signals = signal_memory(2, MOST_EXAMPLES)
+        _long(address_of(memory), shared(count), address_of(signals), x, y, words)
+    else:
+        _short(address_of(memory), shared(count), x, y, words)
     return answers

@@ -29,7 +29,8 @@ def _pasted(helper: ast.FunctionDef, call: ast.Call) -> tuple[list[ast.stmt], as
     prologue: list[ast.stmt] = []
     for parameter, argument in zip(helper.args.args, call.args, strict=True):
         constant = isinstance(argument, ast.Constant) and parameter.arg not in stored
-        if isinstance(argument, ast.Name) or constant:
+        once = len(body) == 1 and [name.id for name in names].count(parameter.arg) == 1
+        if isinstance(argument, ast.Name) or constant or (once and not stored):
             meanings[parameter.arg] = argument
         else:
             meanings[parameter.arg] = local = ast.Name(f"{helper.name}_{parameter.arg}")

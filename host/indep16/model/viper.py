@@ -1,11 +1,15 @@
 """MicroPython's `micropython` module and viper's built-ins, on top of numba."""
 
 import hashlib
+import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
+from numba.core.types import unliteral
 from platformdirs import user_cache_path
 
 from indep16.model.pointers import NUMBA_TYPES, ptr8, ptr16, ptr32, uint
@@ -15,27 +19,51 @@ Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 
 
-def _cache_folder() -> Path:
+def _cache_folder() -> Path | None:
     """A folder for this exact source: numba alone misses a change in a function's callees."""
     digest = hashlib.sha256()
     for source in sorted([*FIRMWARE.rglob("*.py"), *Path(__file__).parent.glob("*.py")]):
         digest.update(source.read_bytes())
-    return user_cache_path("indep16") / "model" / digest.hexdigest()[:16]
+    folder = user_cache_path("indep16") / "model" / digest.hexdigest()[:16]
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return None
+    return folder
 
 
 CACHE = _cache_folder()
+
+
+class _ForgivingCache(FunctionCache):
+    """A cache that is damaged, or cannot be written, costs only the time to compile."""
+
+    def load_overload(self, *arguments: Any) -> Any:
+        try:
+            return super().load_overload(*arguments)
+        except Exception:  # a damaged pickle can raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, *arguments: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(*arguments)
 
 
 def compiled(
     function: Callable[Parameters, Result], **options: Any
 ) -> Callable[Parameters, Result]:
     """Compile on first call, and keep the machine code for later runs."""
+    dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
     users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE)
     try:
-        jit = numba.njit(cache=True, nogil=True, error_model="numpy", **options)
-        return cast(Callable[Parameters, Result], jit(function))
+        if CACHE:
+            dispatcher._cache = _ForgivingCache(function)
     finally:
         numba.config.CACHE_DIR = users_folder
+    return cast(Callable[Parameters, Result], dispatcher)
 
 
 def viper(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -47,7 +75,11 @@ def viper(function: Callable[..., Any]) -> Callable[..., Any]:
         if name != "return" and kind in NUMBA_TYPES
     }
     # Kernels allocate nothing, so they need no reference counts.
-    return compiled(function, locals=arguments, _nrt=False, forceinline=True)
+    kernel: Any = compiled(function, locals=arguments, _nrt=False, no_cfunc_wrapper=True)
+    # Left to itself, numba would compile a kernel again for each constant that it is called with.
+    template = kernel.get_call_template
+    kernel.get_call_template = lambda args, kws: template(tuple(map(unliteral, args)), kws)
+    return cast(Callable[..., Any], kernel)
 
 
 BUILT_INS = {"ptr8": ptr8, "ptr16": ptr16, "ptr32": ptr32, "uint": uint}

@@ -1,6 +1,7 @@
 """What goes into the reader and what comes out."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,14 +27,15 @@ class Table:
     names: tuple[str, ...]
     values: NDArray[np.float64]  # (rows, features); NaN only for a missing value
     lines: NDArray[np.int64]  # each row's source line
-    labels: tuple[str, ...] | None  # each row's person
+    labels: tuple[Any, ...] | None  # each row's person
     notes: tuple[str, ...]
+    checksum: str = ""  # the SHA-256 of the file's bytes
 
-    def by_person(self) -> dict[str, "Table"]:
+    def by_person(self) -> dict[Any, "Table"]:
         """Split by label, in order of first appearance. Without labels, the one key is ""."""
         if self.labels is None:
             return {"": self}
-        rows_of: dict[str, list[int]] = {}
+        rows_of: dict[Any, list[int]] = {}
         for row, label in enumerate(self.labels):
             rows_of.setdefault(label, []).append(row)
         return {

@@ -1,5 +1,6 @@
 """The steps from a path to a table."""
 
+import hashlib
 import re
 import sys
 from collections import Counter
@@ -17,6 +18,7 @@ from .limits import LIMITS, check_limit
 from .model import ReadOptions, Table
 from .npy import read_npy
 from .numeric import MISSING, Cells, find_decimal, to_numbers
+from .preamble import start_time_rows
 from .wording import quoted
 
 _WHOLE_WITH_POINT = re.compile(r"(-?\d+)\.0+")
@@ -36,21 +38,27 @@ def read_table(
     a comma-separated list of names, 1-based numbers and ranges such as 7-22 or 7-.
     Every failure is an InputError of one line.
     """
+    notes: list[str] = []
     try:
-        return _read(source, options, by, columns, exclude)
+        return _read(source, options, by, columns, exclude, notes)
     except InputError as error:
         message = f"{'standard input' if source == '-' else source}: {error}"
+        message += f" ({' '.join(notes[:4])})" * bool(notes)  # what was skipped may be the cause
         raise InputError(" ".join(message.splitlines())) from error
 
 
 def _read(
-    source: str, options: ReadOptions, by: str | None, wanted: Sequence[str], exclude: Sequence[str]
+    source: str,
+    options: ReadOptions,
+    by: str | None,
+    wanted: Sequence[str],
+    exclude: Sequence[str],
+    notes: list[str],
 ) -> Table:
     if options.decimal not in (None, ".", ","):
         raise InputError(f"--decimal takes . or , and not {options.decimal!r}")
     if (options.header or 0) < 0:
         raise InputError("--header takes a line number, or 0 for no header")
-    notes: list[str] = []
     data, suffix = _read_bytes(source), Path(source).suffix.lower()
     header_line, mark, delimiter = options.header, options.decimal, None
     if data.startswith(b"PK\3\4") or suffix == ".xlsx":
@@ -86,9 +94,12 @@ def _read(
     if not features:
         raise InputError("no column of numbers to read; check --delimiter, --header and --exclude")
     values = np.column_stack(list(features.values()))
+    first = start_time_rows(values, lines, notes)
+    values, lines, labels = values[first:], lines[first:], labels and labels[first:]
     if _ends_in_summary(values):
         notes.append(f"Kept line {lines[-1]}, but it equals the sum or mean of the lines above.")
-    return Table(tuple(features), values, np.array(lines, np.int64), labels, tuple(notes))
+    checksum = hashlib.sha256(data).hexdigest()
+    return Table(tuple(features), values, np.array(lines, np.int64), labels, tuple(notes), checksum)
 
 
 def _read_bytes(source: str) -> bytes:

@@ -1,1 +1,1 @@
-"""Both networks in float64 NumPy, written from the formulas. No code is shared with the board."""
+"""Every test in float64 NumPy, written from the formulas. No code is shared with the board."""

@@ -1,73 +1,23 @@
 """The wide network. Its quantisers are part of its definition, so scores must match exactly."""
 
+from math import isqrt
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from indep16.model.network_file import Image, split_lanes
-
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
-_MULTIPLIER, _MODULUS = 438293613, 2**30
+from indep16.model.network_file import Network
+from indep16.reference import allowances
+from indep16.reference.channel import Channel, Floats, Integers, describe
 
 
 class Answer(NamedTuple):
     score: Floats
-    pvalue: Floats
+    pvalues: Floats  # (2, buffers). They differ where rounding may decide whether ties are coarse
+    tied: NDArray[np.bool_]  # then the p-value is from formulas, and not from a table
     constant: NDArray[np.bool_]
+    correlation: Floats
     drift: Floats  # positive where serial correlation could explain a finding
-
-
-class Channel(NamedTuple):
-    ranks: Integers  # of each sample
-    shape_class: Integers
-    constant: NDArray[np.bool_]
-    lag1: Floats
-    lag2: Floats
-
-
-def _tie_breaks(seed: int, numbers: Integers, column: int) -> Integers:
-    """12 random bits for each sample, from a linear congruential generator."""
-
-    def scramble(state: Any) -> Any:
-        state = state * _MULTIPLIER % _MODULUS
-        return state ^ state >> 15
-
-    state = scramble(scramble(scramble(scramble(seed + 1) + numbers)) + column)
-    draws = np.empty((len(numbers), 16), np.int64)
-    for i in reversed(range(16)):
-        state = (state * _MULTIPLIER + 1) & (_MODULUS - 1)
-        draws[:, i] = state >> 18
-    return draws
-
-
-def _midranks(ordered: Floats, order: Integers) -> Floats:
-    place = np.broadcast_to(np.arange(16), ordered.shape)
-    rises = np.diff(ordered, prepend=-np.inf, append=np.inf) > 0
-    first = np.maximum.accumulate(place * rises[:, :-1], axis=1)
-    last = 15 - np.maximum.accumulate(place * rises[:, :0:-1], axis=1)[:, ::-1]
-    midranks = np.empty(ordered.shape)
-    np.put_along_axis(midranks, order, (first + last) / 2 - 7.5, axis=1)
-    return midranks
-
-
-def describe(image: Image, samples: NDArray[Any], tie_breaks: Integers) -> Channel:
-    values = samples.astype(np.float64)
-    order = np.argsort(values + (tie_breaks + np.arange(16) / 16) / 4096, axis=1)
-    ordered = np.take_along_axis(values, order, axis=1)
-    span = ordered[:, -1:] - ordered[:, :1]
-    mirrored = (ordered[:, [0, 1, -2, -1]].mean(axis=1) < ordered.mean(axis=1))[:, None]
-    rise = np.where(mirrored, ordered[:, -1:] - ordered[:, ::-1], ordered - ordered[:, :1])
-    shape = np.floor(rise * np.ceil(127 * 2**23 / span.clip(min=1)) / 2**23)
-    ranks = np.empty_like(order)
-    np.put_along_axis(ranks, order, np.where(mirrored, 15 - np.arange(16), np.arange(16)), axis=1)
-
-    centred = _midranks(ordered, order)
-    squares = np.vecdot(centred, centred).clip(min=1)
-    lag1, lag2 = (np.vecdot(centred[:, lag:], centred[:, :-lag]) / squares for lag in (1, 2))
-    fits = np.einsum("nr,cr->nc", shape, split_lanes(image["classifier"]))
-    return Channel(ranks, fits.argmax(axis=1), span[:, 0] == 0, lag1, lag2)
 
 
 def _pairing(first: Integers, second: Integers) -> Integers:
@@ -76,7 +26,7 @@ def _pairing(first: Integers, second: Integers) -> Integers:
     return pairing
 
 
-def arrange(x: Channel, y: Channel) -> tuple[Integers, Integers, Integers]:
+def _arrange(x: Channel, y: Channel) -> tuple[Integers, Integers, Integers]:
     """The lower class, the higher, and the second channel's rank at each of the first's."""
     forward, backward = _pairing(x.ranks, y.ranks), _pairing(y.ranks, x.ranks)
     differences = np.column_stack([x.shape_class - y.shape_class, forward - backward])
@@ -85,42 +35,87 @@ def arrange(x: Channel, y: Channel) -> tuple[Integers, Integers, Integers]:
     return np.minimum(*classes), np.maximum(*classes), np.where(lead > 0, backward, forward)
 
 
-def criteria(image: Image, low: Integers, high: Integers, pairing: Integers) -> Floats:
-    """The 16 products and the 2 table sums, each quantised to the network's depth."""
-    steps = 2 ** int(image["depth"])
-    first = image["first_scores"].astype(np.float64)[low]
-    second = split_lanes(image["second_scores"]).swapaxes(1, 2)[high[:, None], pairing]
-    products = (first @ second).reshape(-1, 4, 2, 2).swapaxes(1, 2).reshape(-1, 16)
+def _criteria(
+    network: Network, low: Integers, high: Integers, pairing: Integers
+) -> tuple[Floats, Floats]:
+    """The 16 criteria, and the agreement of the ranks."""
+    count = pairing.shape[1]
+    size, weights, top = network.size(count), network.weights(count), min(count, 64) - 1
+    level = np.arange(count)
+    if count > 64:
+        level = np.minimum(31, (2 * np.minimum(level, level[::-1]) + 1) * 32 // count)
+        level = np.where(2 * np.arange(count) < count, level, 63 - level)
+    partners, bins = level[pairing], size["bins"]
 
-    tables = split_lanes(image["table"]).reshape(2, 15, 31)
-    ranks, sums = np.ascontiguousarray(pairing.T), np.zeros((2, len(pairing)))
-    for apart in range(1, 16):
-        sums += tables[:, apart - 1].take(ranks[apart:] - ranks[:-apart] + 15, axis=1).sum(axis=1)
-    shares = [np.abs(products) / 2**15, (sums.T + 2048).clip(0, 4095) / 4096]
-    return np.asarray(np.floor(steps * np.concatenate(shares, axis=1)))
+    def scaled(total: Any) -> Any:
+        return np.floor(128 * total / isqrt(1024 * count) + 0.5) if count > 64 else total
+
+    second = weights["second_scores"].swapaxes(1, 2)[high[:, None], bins[partners]]
+    gathered = scaled(
+        np.einsum("nrwl,rb->nwbl", second, bins[level, None] == np.arange(16), optimize=True)
+    )
+    products = np.einsum("nsb,nwbl->nwsl", weights["first_scores"][low, ..., 0], gathered)
+    sums = np.zeros((len(pairing), 2))
+    for apart, row in enumerate(weights["table"], 1):
+        together = np.arange(apart, count) % 64 >= apart  # a long pairing is cut into parts of 64
+        sums += row[np.abs(partners[:, apart:] - partners[:, :-apart])[:, together]].sum(axis=1)
+    sums = 4 * (scaled(sums) // 4) if count > 64 else sums - size["table_means"]
+    sums = sums * size["table_gains"] // 4096
+
+    agreement = scaled(4.0 * (partners @ level) - count * top**2)
+    spearman = np.abs(agreement) * size["agreement_gain"] // 65536
+    parts = [np.abs(products).reshape(-1, 12) // 128, sums, np.sign(agreement) * spearman, spearman]
+    criteria = np.column_stack(parts)
+    if count > 64:
+        criteria = 127 * criteria // np.abs(criteria).max(axis=1, keepdims=True).clip(min=127)
+    return criteria.clip(-127, 127), np.abs(agreement)
 
 
-def evaluate(image: Image, x: NDArray[Any], y: NDArray[Any], seed: int, first: int = 0) -> Answer:
-    """Answer (buffers, 16) samples of 16 bits; `first` is the first buffer's number."""
-    numbers = (first + np.arange(len(x))) % _MODULUS
-    a = describe(image, x, _tie_breaks(seed, numbers, 0))
-    b = describe(image, y, _tie_breaks(seed, numbers, 1))
-    low, high, pairing = arrange(a, b)
+def _score(network: Network, count: int, low: Integers, high: Integers, criteria: Floats) -> Floats:
+    weights = network.weights(count)
+    units = np.einsum("nc,ucl->nul", criteria, weights["hidden"])
+    units += 64 * (weights["biases"][0, low] + weights["biases"][1, high])
+    softenings = np.append(network.common["softenings"], 0)
+    score = np.full(len(units), -np.inf)
+    for unit in units.reshape(len(units), -1).T[::-1]:
+        gap = (np.abs(score - unit) / 16).clip(max=len(softenings) - 1)
+        score = np.maximum(score, unit) + softenings[gap.astype(int)]
+    return np.asarray(score.clip(max=32767) + 32768)
 
-    traits = image["traits"]
-    inputs = np.hstack([criteria(image, low, high, pairing), traits[low, 0], traits[high, 1]])
-    hidden = np.abs(np.einsum("ni,hi->nh", inputs, split_lanes(image["hidden"])))
-    score = np.floor(np.vecdot(hidden, image["output"]) / 1024) + 32768
-    level = (score[:, None] > image["thresholds"][high * (high + 1) // 2 + low]).sum(axis=1)
 
-    squared_gaps = ((pairing - np.arange(16)) ** 2).sum(axis=1)
-    disorder = np.minimum(squared_gaps, 1360 - squared_gaps) // 2
-    monotone = disorder < 32
-    tail = image["monotone_pvalues"][disorder.clip(max=31)]
-    pvalue = np.where(monotone, tail, image["level_pvalues"][level]) / 1e9
+def _pvalue(
+    network: Network, count: int, pair: Integers, score: Floats, agreement: Floats
+) -> Floats:
+    size = network.size(count)
+    knots = size["knot_bases"] + size["knot_steps"] * size["knots"][pair].astype(float)
+    knot = np.column_stack([score[:, None] <= knots, score == score]).argmax(axis=1)
+    below, above = (knots[np.arange(len(knot)), at.clip(0, 7)] for at in (knot - 1, knot))
+    within = 256 * knot - np.floor(256 * (above - score) / (above - below).clip(min=1))
+    place = np.where(knot == 0, 0, np.where(knot == 8, 2049, within))
+    level = (place[:, None] > size["places"]).sum(axis=1)
+    passed = (agreement[:, None] // 4 > size["monotone"]).sum(axis=1)
+    level = np.maximum(level, (passed > 0) * (28 + passed))
+    pvalue = network.common["level_pvalues"][level]
+    return np.asarray(np.where(agreement == size["perfect"], size["least_pvalue"], pvalue) / 1e9)
 
-    rhythm = np.minimum(*((c.lag1 + 1 / 16) ** 2 + (c.lag2 + 1 / 16) ** 2 for c in (a, b)))
-    drift = np.maximum(a.lag1 * b.lag1 - np.where(a.lag1 > 0, 0.12, 0.25), rhythm - 0.25)
-    constant = a.constant | b.constant
-    score = np.where(constant, 0, np.where(monotone, 65535, score))
-    return Answer(score, np.where(constant, 1, pvalue), constant, drift)
+
+def evaluate(network: Network, x: NDArray[Any], y: NDArray[Any], seed: int, numbers: Any) -> Answer:
+    """Answer (buffers, count) samples of 16 bits, given the buffers' numbers."""
+    numbers, count = np.broadcast_to(numbers, len(x)) % 2**30, x.shape[1]
+    a, b = describe(network, x, seed, numbers, 0), describe(network, y, seed, numbers, 1)
+    low, high, pairing = _arrange(a, b)
+    criteria, agreement = _criteria(network, low, high, pairing)
+    score = _score(network, count, low, high, criteria)
+    plain = _pvalue(network, count, high * (high + 1) // 2 + low, score, agreement)
+
+    left, constant = allowances.variance_left(a, b), a.constant | b.constant
+    pvalues = [
+        allowances.with_ties(a, b, plain, (left < allowances.COARSE + d) & (count > 64))
+        for d in (-0.02, 0.02)
+    ]
+    drift = allowances.drift(a, b, pvalues[0]) if count <= 64 else np.full(len(x), -1.0)
+    correlation = np.vecdot(a.midranks, b.midranks)
+    tied = np.asarray(((a.runs > 1) | (b.runs > 1)).any(axis=1))
+    return Answer(
+        score * ~constant, np.where(constant, 1, pvalues), tied, constant, correlation, drift
+    )

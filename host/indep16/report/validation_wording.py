@@ -55,7 +55,9 @@ def _outcome(figures: Figures) -> str:
 
 def sections(figures: Figures) -> Iterator[Section]:
     networks = figures["networks"]
-    link = "{buffers:,} buffers, {resends:,} resent, {restarts} restarts.".format_map(figures)
+    link = "{buffers:,} buffers of {samples}, {resends:,} resent, {restarts} restarts.".format_map(
+        figures
+    )
     yield f"Board {figures['board']}: {figures['description']}. {link}", []
     yield from ((note, []) for note in figures["notes"])
 

@@ -1,19 +1,31 @@
 """Compares a board's answers with the float reference's, on the same 16-bit samples."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from indep16.auditing.detectors import Floats
-from indep16.model.batch import FUNCTIONAL_UNIT, Answers, Settings
+from indep16.model.batch import FUNCTIONAL_UNIT, Answers
+from indep16.model.settings import Settings
 from indep16.reference import paper, wide
-from indep16_device.layout.outcomes import CERTAIN, CLEAR, CONSTANT, DRIFT, FOUND
+from indep16_device.layout.outcomes import (
+    CERTAIN,
+    CLEAR,
+    CONSTANT,
+    DRIFT,
+    FOUND,
+    RHYTHM,
+    TOO_FEW,
+    UNIT,
+)
 
 Flags = NDArray[np.bool_]
 R_TOLERANCE = 0.001
 PATH_TOLERANCE, PATH_RELATIVE_TOLERANCE = 0.0005, 0.001
-DRIFT_TOLERANCE = 0.001
+DRIFT_TOLERANCE = 0.08  # standard deviations
+TIED_TOLERANCE = 0.08  # of 1 plus a p-value's logarithm, where ties make it a formula's
 
 
 class Agreement(NamedTuple):
@@ -44,14 +56,27 @@ def of_paper(answers: Answers, expected: paper.Answer) -> Agreement:
     return Agreement(((outcome == FOUND) != expected.dependent) & ~fault, fault)
 
 
-def of_wide(answers: Answers, expected: wide.Answer, settings: Settings) -> Agreement:
-    pvalue = np.round(expected.pvalue * CERTAIN)
-    flagged = pvalue <= settings.alpha_ppb
-    outcome = np.where(
-        flagged, np.where((expected.drift > 0) & settings.ordered, DRIFT, FOUND), CLEAR
-    )
+def of_wide(answers: Answers, expected: wide.Answer, settings: Settings, count: int) -> Agreement:
+    """The signal test has a self-test of its own, so its p-value is taken as given."""
+    pvalue, fields = answers["pvalue"] / CERTAIN, answers.dtype.names or ()
+    slack = expected.tied * TIED_TOLERANCE * (1 + np.abs(np.log(expected.pvalues)))
+    within = np.abs(np.log(pvalue / expected.pvalues)) <= slack + 1e-9
+    fault = ~(within | expected.tied & (np.maximum(pvalue, expected.pvalues) < 1e-7)).any(axis=0)
+    fault |= answers["score"] != expected.score
+    if "correlation" in fields:
+        fault |= np.abs(answers["correlation"] / UNIT - expected.correlation) > R_TOLERANCE
+
+    flagged = answers["pvalue"] <= settings.alpha_ppb
+    unflagged = TOO_FEW if 2 / math.factorial(min(count, 20)) > settings.alpha else CLEAR
+    withheld = (expected.drift > 0) & settings.ordered
+    outcome = np.where(flagged, np.where(withheld, DRIFT, FOUND), unflagged)
+    if "signal_pvalue" in fields:
+        signal = answers["signal_pvalue"]
+        decided = np.where(signal <= settings.alpha_ppb, FOUND, np.where(flagged, RHYTHM, CLEAR))
+        outcome = np.where(signal, decided, outcome)
     differs = answers["outcome"] != np.where(expected.constant, CONSTANT, outcome)
     near = flagged & (np.abs(expected.drift) <= DRIFT_TOLERANCE)
-    near &= np.isin(answers["outcome"], (FOUND, DRIFT))
-    fault = (answers["score"] != expected.score) | (answers["pvalue"] != pvalue) | (differs & ~near)
-    return Agreement(differs & ~fault, fault)
+    fault |= differs & ~(near & np.isin(answers["outcome"], (FOUND, DRIFT)))
+    return Agreement(
+        (differs | (flagged != (expected.pvalues[0] <= settings.alpha))) & ~fault, fault
+    )

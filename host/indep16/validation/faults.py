@@ -7,10 +7,11 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from indep16.errors import InputError
-from indep16.model.batch import ANSWERS, Settings
+from indep16.model.batch import ANSWERS
+from indep16.model.settings import Settings
 
-_FORMAT = 1
-_LARGEST_BYTES = 1_000_000
+_FORMAT = 2  # format 1 is the same, with 16 samples in every fault
+_LARGEST_BYTES = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,8 @@ class Fault:
         fits = all(-32768 <= v < 32768 for v in self.x) and all(0 <= v < 65536 for v in self.y)
         whole = all(isinstance(v, int) for v in (self.number, *self.x, *self.y))
         known = self.network in ANSWERS and whole and 0 <= self.number < 1 << 62
-        if not (known and fits and len(self.x) == len(self.y) == 16):
-            raise ValueError("a fault must have a network, a number and 16 samples of 16 bits")
+        if not (known and fits and len(self.x) == len(self.y) >= 5):
+            raise ValueError("a fault must have a network, a number and paired samples of 16 bits")
 
 
 def save(faults: list[Fault], settings: Settings) -> Path:

@@ -36,7 +36,7 @@ def _spread(rng: Generator, shape: tuple[int, int]) -> Pair:
 
 def hostile_channel(rng: Generator, shape: tuple[int, int]) -> Floats:
     """Whole numbers from 0 to 65535 that strain integer arithmetic."""
-    each, place = (shape[0], 1), np.arange(16)
+    each, place = (shape[0], 1), np.arange(shape[1])
     offset = rng.integers(0, 65530, each)
     narrow = offset + rng.integers(0, rng.integers(1, 7, each), shape)  # some are constant
     kinds = [
@@ -45,8 +45,8 @@ def hostile_channel(rng: Generator, shape: tuple[int, int]) -> Floats:
         rng.choice([0, 1, 32767, 32768, 65534, 65535], shape),
         offset + rng.integers(0, 2, shape),
         narrow,
-        np.where(place == rng.integers(0, 16, each), rng.choice([0, 65535], each), narrow),
-        np.where(place == 15, 65535, place),  # the steepest steps
+        np.where(place == rng.integers(0, shape[1], each), rng.choice([0, 65535], each), narrow),
+        np.where(place == place[-1], 65535, place),  # the steepest steps
         place % 2 * 65535,
         np.sort(rng.integers(0, 65536, shape)),
         rng.integers(0, 65536, shape) >> rng.integers(0, 16, shape),
@@ -61,11 +61,14 @@ def hostile(rng: Generator, shape: tuple[int, int]) -> Pair:
 
 
 def _real(people: Sequence[Floats], rng: Generator, shape: tuple[int, int]) -> Pair:
-    """Two random features in 16 random rows of one person."""
+    """Two random features in random rows of one person."""
     pairs = np.empty((2, *shape))
     for at, person in enumerate(rng.integers(len(people), size=shape[0])):
         values = people[person]
-        rows, columns = rng.choice(len(values), 16, False), rng.choice(values.shape[1], 2, False)
+        rows, columns = (
+            rng.choice(len(values), shape[1], False),
+            rng.choice(values.shape[1], 2, False),
+        )
         pairs[:, at] = values[rows[:, None], columns].T
     return pairs[0], pairs[1]
 
@@ -87,22 +90,23 @@ DEPENDENT: dict[str, Maker] = {
     "spread": _spread,
 }
 KINDS = [*INDEPENDENT, *DEPENDENT, HOSTILE, REAL, SHUFFLED]
-_ROUNDS = 200  # in one block
+_SAMPLES_A_KIND = 3200  # in one block
 
 
 def blocks(
-    seed: int, people: Sequence[Floats] = ()
+    seed: int, people: Sequence[Floats] = (), samples: int = 16
 ) -> Iterator[tuple[NDArray[np.int64], Floats, Floats]]:
     """Endless blocks of (kind, x, y). The kinds take turns, so any run of buffers is balanced."""
     rng = np.random.default_rng(seed)
     makers: dict[str, Maker] = {**INDEPENDENT, **DEPENDENT, HOSTILE: hostile}
     turns = [*makers, HOSTILE, *7 * [NORMAL]]
+    rounds = max(1, _SAMPLES_A_KIND // samples)
     while True:
-        drawn = [makers[kind](rng, (_ROUNDS, 16)) for kind in turns]
+        drawn = [makers[kind](rng, (rounds, samples)) for kind in turns]
         kinds = [KINDS.index(kind) for kind in turns]
         for _ in range(4 if people else 0):
-            x, y = _real(people, rng, (_ROUNDS, 16))
+            x, y = _real(people, rng, (rounds, samples))
             drawn += [(x, y), (x, rng.permuted(y, axis=1))]
             kinds += [KINDS.index(REAL), KINDS.index(SHUFFLED)]
-        x, y = np.array(drawn).transpose(1, 2, 0, 3).reshape(2, -1, 16)
-        yield np.tile(kinds, _ROUNDS), x, y
+        x, y = np.array(drawn).transpose(1, 2, 0, 3).reshape(2, -1, samples)
+        yield np.tile(kinds, rounds), x, y

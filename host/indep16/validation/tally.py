@@ -2,27 +2,45 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from indep16.api.running import run
 from indep16.auditing.detectors import Floats
 from indep16.boards.board import Board
+from indep16.boards.remote_screen import RemoteScreen
 from indep16.model import network_file
-from indep16.model.batch import Answers, Settings
+from indep16.model.batch import Answers
 from indep16.model.convert import to_samples
+from indep16.model.dtypes import dtype_of
+from indep16.model.settings import Settings
 from indep16.reference import paper, wide
 from indep16.validation import agreement
 from indep16.validation.faults import Fault
 from indep16.validation.scenarios import HOSTILE, KINDS, NORMAL
+from indep16_device.layout.memory import ENTRY
 from indep16_device.layout.outcomes import CERTAIN, FOUND
+from indep16_device.layout.weights import MOST_SHORT
 
 Kinds = NDArray[np.int64]
 R_BINS = 2000
 ERROR_EDGES = np.logspace(-7, 0, 57)
-LEVELS = network_file.read()["level_pvalues"][::-1] / CERTAIN
+LEVELS = network_file.shipped().common["level_pvalues"][::-1] / CERTAIN
 _FAULTS_KEPT = 100
+
+
+def _screened(board: Board, x: NDArray[Any], y: NDArray[Any], settings: Settings) -> Answers:
+    def entry(table: NDArray[Any]) -> bytes:
+        screen = run(partial(RemoteScreen, board), table, settings).screen
+        return bytes(screen.entry(0, 1))
+
+    tables = np.stack([x.astype(float), y], axis=-1)
+    return np.frombuffer(
+        b"".join(board.retrying(partial(entry, own)) for own in tables), dtype_of(ENTRY)
+    )
 
 
 class Tally:
@@ -54,14 +72,20 @@ class Tally:
         self, board: Board, kinds: Kinds, x: NDArray[Any], y: NDArray[Any], first: int | None = None
     ) -> paper.Answer:
         first = int(self.buffers.sum()) if first is None else first
-        answers = board.check(self.networks, x, y, self.settings, first)
+        if x.shape[1] > MOST_SHORT:  # only a screen takes so many, and its buffers have no numbers
+            answers = {"wide": _screened(board, x, y, self.settings)}
+        else:
+            answers = board.check(self.networks, x, y, self.settings, first)
         expected, verdicts = paper.evaluate(x, y), {}
         if "paper" in answers:
             verdicts["paper"] = agreement.of_paper(answers["paper"], expected)
             self._count_paper(kinds, answers["paper"], expected)
         if "wide" in answers:
-            reference = wide.evaluate(network_file.read(), x, y, self.settings.seed, first)
-            verdicts["wide"] = agreement.of_wide(answers["wide"], reference, self.settings)
+            numbers = (first + np.arange(len(x))) * (x.shape[1] <= MOST_SHORT)
+            reference = wide.evaluate(network_file.shipped(), x, y, self.settings.seed, numbers)
+            verdicts["wide"] = agreement.of_wide(
+                answers["wide"], reference, self.settings, x.shape[1]
+            )
             passed = reference.drift <= 0
             levels = np.searchsorted(LEVELS, answers["wide"]["pvalue"][passed] / CERTAIN)
             np.add.at(self.by_level, (kinds[passed], levels.clip(max=len(LEVELS) - 1)), 1)

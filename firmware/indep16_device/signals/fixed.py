@@ -1,0 +1,94 @@
+"""The signal test on two whole columns, and whether they need it."""
+
+from typing import Any
+
+import micropython
+from micropython import const
+
+from ..kernels.coincidence import chance
+from ..kernels.correlation import correlation, dot
+from ..kernels.integers import root
+from ..kernels.ties import midrank_shift
+from ..layout.memory import ANSWER, RANK_BITS, RECORD, SORT, WIDE
+from ..layout.outcomes import UNIT
+from ..layout.signals import BUFFER, SIGNALS
+from .criteria import accumulate, look
+from .streams import advance, load
+
+_LONGEST_LAG = const(48)
+
+
+@micropython.viper
+def _remembers(address: int, record: int) -> int:
+    """Whether a long column's ranks, or their sizes, depend on their own past.
+
+    Each of the five checks passes about one shuffled column in 40. That costs little, since both
+    columns must fail one before the exact test gives way.
+    """
+    word = ptr32(address << 2)
+    count = word[SORT.count]
+    lags = count >> 2 if count >> 2 < _LONGEST_LAG else _LONGEST_LAG
+    scale = int(root(count << 8))
+    squares = total = 0  # of normal scores, in 16ths
+    for lag in range(1, lags + 1):
+        z = (int(correlation(address, record, record, lag)) + UNIT // count) * scale >> 12
+        squares += z * z
+        total += z
+        if z > 100 or z < -100 or (lag == 1 and squares > 5 << 8):
+            return 1
+        if lag == 8 and (squares > 17 << 8 or total > 88):
+            return 1
+    if squares > (lags << 8) + 48 * int(root(lags << 8)):
+        return 1
+
+    sizes, total = word[SORT.keys], 0
+    for i in range(count):
+        midrank = word[record + RECORD.rows + i] >> RANK_BITS
+        word[sizes + i] = midrank if midrank > 0 else -midrank
+        total += word[sizes + i]
+    mean = (total + (count >> 1)) // count
+    for i in range(sizes, sizes + count):
+        word[i] = (word[i] - mean) << RANK_BITS
+    shift = midrank_shift(count)
+    sizes += address
+    total = 0
+    for lag in range(1, 5):
+        total += int(dot(sizes, sizes + lag, count - lag, shift)) >> 2
+    squares = int(dot(sizes, sizes, count, shift))
+    return word[record + RECORD.holds] | int(total > (squares // scale + 1) * 16)
+
+
+@micropython.viper
+def are_signals(address: int, first: int, second: int) -> int:
+    """Whether the rows are in time order and both long columns remember their past."""
+    word = ptr32(address << 2)
+    record = first
+    for _ in range(2):
+        if word[WIDE.ordered] == 0 or word[record + RECORD.shape_class] < 0:
+            return 0
+        if word[record + RECORD.serial] == 0:
+            word[record + RECORD.serial] = 1 if _remembers(address, record) else -1
+        if word[record + RECORD.serial] < 0:
+            return 0
+        record = second
+    return 1
+
+
+@micropython.viper
+def test(address: int, signals: int, x: Any, y: Any) -> None:
+    """Put the signal test's result in the answer. `signals` is the address of a SIGNALS block."""
+    word, own = ptr32(address << 2), ptr32(signals << 2)
+    for i in range(SIGNALS.clock, own[SIGNALS.words]):
+        own[i] = 0
+    start = 0
+    while start < word[SORT.count]:
+        count = word[SORT.count] - start if word[SORT.count] - start < BUFFER else BUFFER
+        load(signals, 0, x, start, count, word[SORT.x_flip])
+        load(signals, 1, y, start, count, word[SORT.y_flip])
+        advance(signals, count)
+        accumulate(signals, 0, 0, 1)
+        start += count
+    answer = ptr32((address + WIDE.answer) << 2)
+    answer[ANSWER.signal_pvalue] = int(chance(look(signals, 0, -1024)))
+    answer[ANSWER.kind], answer[ANSWER.scale] = own[SIGNALS.kind], own[SIGNALS.scale]
+    answer[ANSWER.lag] = own[SIGNALS.lag]

@@ -1,0 +1,77 @@
+"""`indep16.check` and `indep16.screen` on long columns that remember their past."""
+
+import numpy as np
+import pytest
+
+import indep16
+from indep16.model.convert import to_samples
+from indep16.reference import signals as reference
+from tests.support import at_most
+from tools.benchmarks import signal_suite
+
+
+@pytest.mark.parametrize("name", signal_suite.UNRELATED)
+def test_false_alarms_stay_at_alpha(rng, name):
+    found = indep16.check(*signal_suite.UNRELATED[name](rng, (2000, 256))).dependent
+    assert found.mean() <= at_most(0.05, 2000)
+
+
+def test_so_they_do_on_unrelated_recordings(rng, data):
+    for name, make in signal_suite.recorded(data)[1].items():
+        assert indep16.check(*make(rng, (1000, 256))).dependent.mean() <= at_most(0.05, 1000), name
+
+
+def test_the_mean_power_at_256_samples(rng):
+    results = [indep16.check(*make(rng, (300, 256))) for make in signal_suite.RELATED.values()]
+    assert np.mean([result.dependent for result in results]) >= 0.7
+
+
+@pytest.mark.parametrize("name", ["smooth", "lagged", "slow", "square", "envelope"])
+def test_the_signal_test_agrees_with_its_float_reference(rng, name):
+    x, y = map(to_samples, signal_suite.RELATED[name](rng, (12, 300)))
+    result, errors = indep16.check(x, y), []
+    for at in np.flatnonzero(~np.isnan(result.signal_pvalue)):
+        expected = reference.look(
+            reference.streams(1.0 * x[at]), reference.streams(1.0 * y[at]), 300
+        )
+        surprise = np.clip(expected.surprise, 0, np.log(1e9))
+        errors.append(abs(np.log(result.signal_pvalue[at]) + surprise) / (1 + surprise))
+    assert np.quantile(errors, 0.75) < 0.15
+
+
+@pytest.mark.parametrize("lag", [-8, 0, 3, 15])
+def test_a_finding_gives_its_lag(rng, lag):
+    x, noise = signal_suite.unit(0.8, rng, (2, 500))
+    result = indep16.check(x, np.roll(x, lag) + noise)
+    assert (result.verdict, result.kind, result.scale, result.lag) == (
+        "dependent",
+        "monotone",
+        1,
+        lag,
+    )
+    (finding,) = indep16.screen(np.c_[x, np.roll(x, lag) + noise]).findings
+    assert (finding.lag, finding.signal_pvalue) == (lag, result.signal_pvalue)
+
+
+@pytest.mark.parametrize(("name", "kind"), [("square", "curved"), ("envelope", "shared activity")])
+def test_a_finding_gives_its_kind(rng, name, kind):
+    assert (indep16.check(*signal_suite.RELATED[name](rng, (20, 2000))).kind == kind).mean() >= 0.8
+
+
+def test_a_shared_slow_sine_is_never_cleared(rng):
+    table = np.sin(np.arange(1600) / 100)[:, None] + 0.36 * rng.normal(size=(1600, 2))
+    assert len(indep16.screen(table).keep) == 1
+    assert indep16.check(*table.T).verdict != "no dependence found"
+
+
+def test_white_or_unordered_columns_keep_the_exact_test(rng):
+    x, y = signal_suite.unit(0.9, rng, (2, 200))
+    assert not np.isnan(indep16.check(x, y).signal_pvalue)
+    assert np.isnan(indep16.check(x, y, ordered=False).signal_pvalue)
+    assert np.isnan(indep16.check(*rng.normal(size=(2, 500, 200))).signal_pvalue).mean() > 0.95
+
+
+def test_two_leads_of_one_heart_are_dependent(cli, data):
+    options = data / "icu_mixedsignals.csv", "--x", "II", "--y", "III"
+    assert cli("check", *options, "--json").json()["verdict"] == "dependent"
+    assert cli("monitor", *options).out.endswith("dependent\n")
