@@ -137,7 +137,7 @@ REFUSALS = [
     (CLEAN + '1,"1\n2"\n', {}, "line 5, column 'y'"),
     (CLEAN + "1,-inf\n", {}, "line 5, column 'y': '-inf' is infinite"),
     (CLEAN + "1,1e999\n", {}, "infinite"),
-    (CLEAN + f"1,{2**53 + 1}\n", {}, "too many digits"),
+    (CLEAN + f"1,{2**60}\n2,{2**60 + 1}\n", {}, "too many digits"),
     ('x,y\n"1,234",5\n', {}, "'1,234'.*--decimal"),
     ("x;y\n1.234;5\n", {}, "'1.234'.*--decimal"),
     ("x\ty\n873\t4\n1.234\t5\n", {}, "'1.234'.*--decimal"),
@@ -160,7 +160,7 @@ REFUSALS = [
     (npy(np.zeros((2, 2, 2))), {}, "shape"),
     (npy(np.zeros(2, complex)), {}, "complex"),
     (npy(np.zeros(9))[:-8], {}, "npy"),
-    (npy(np.array([2**53, 2**53 + 1])), {}, "line 2.*too many digits"),
+    (npy(np.array([0, 2**60, 2**60 + 1])), {}, "line 3.*too many digits"),
 ]
 
 

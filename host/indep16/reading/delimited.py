@@ -8,6 +8,7 @@ from ..errors import InputError
 from .limits import check_limit, check_shape
 from .model import ReadOptions, Rows
 from .numeric import is_number
+from .serial_log import read_log, without_stamps
 from .wording import skipped
 
 _COMMENT_OR_BLANK = re.compile(r"\s*(#+( |$)|$)")  # "#id,x,y" is a header, so a space is needed
@@ -18,17 +19,23 @@ def read_delimited(data: bytes, options: ReadOptions, notes: list[str]) -> tuple
     """Return the rows and their delimiter."""
     text = _decode(data, options.encoding).replace("\r\n", "\n").replace("\r", "\n")
     check_limit("rows", text.count("\n"))
-    lines = text.removesuffix("\n").split("\n")
+    lines = without_stamps(text.removesuffix("\n").split("\n"), notes)
 
     # Comments and titles are free text, so their quotes must not reach the CSV parser.
     start = next((i for i, line in enumerate(lines) if not _COMMENT_OR_BLANK.match(line)), None)
     if start is None:
         raise InputError("no data, only blank lines or comments")
+    while start + 1 < len(lines) and _is_remark(lines[start], lines[-1]):
+        start += 1
     if options.header:
         start = min(options.header - 1, len(lines))
         lines[start : start + 1] = [line.removeprefix("# ") for line in lines[start : start + 1]]
     notes += skipped(range(1, start + 1), "above the table")
     del lines[:start]
+
+    if not options.delimiter and not options.header and (log := read_log(lines, start + 1, notes)):
+        check_shape(len(log), len(log[0]))
+        return log, " "
 
     delimiter = options.delimiter or _find_delimiter(lines, options.decimal)
     delimiter = _DELIMITER_WORDS.get(delimiter, delimiter)
@@ -55,6 +62,12 @@ def read_delimited(data: bytes, options: ReadOptions, notes: list[str]) -> tuple
     return rows, delimiter
 
 
+def _is_remark(line: str, data: str) -> bool:
+    """A recorder's comment. A header may start with % too, but it has the data's delimiters."""
+    delimiters = [sum(map(text.count, ",;\t|")) for text in (line, data)]
+    return line.lstrip().startswith(("%", "//")) and (delimiters[0] != delimiters[1] or "=" in line)
+
+
 def _decode(data: bytes, encoding: str) -> str:
     advice = "name its encoding with --encoding (such as cp1252 or utf-16), or save it as CSV"
     try:
@@ -75,7 +88,9 @@ def _find_delimiter(lines: list[str], decimal: str | None) -> str:
     """
     sample = [line[:10_000] for line in islice(filter(str.strip, lines), 100)]
     sample = sample[len(sample) // 2 :]  # past any titles
-    comma_is_taken = decimal == "," and '"' not in "".join(sample)
+    # In "9,72 9,58", commas would cut out "72 9", and spaces cut out only numbers.
+    spaced = all(re.fullmatch(r"\s*(-?\d+(,\d+)?\s+)+-?\d+(,\d+)?\s*", line) for line in sample)
+    comma_is_taken = (decimal == "," or spaced) and '"' not in "".join(sample)
     for delimiter in "\t;| " if comma_is_taken else "\t;|, ":
         split = [next(csv.reader([line], delimiter=delimiter)) for line in sample]
         cut = sum(len(row) > 1 and any(is_number(c.strip()) for c in row) for row in split)

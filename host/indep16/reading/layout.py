@@ -20,16 +20,21 @@ def find_table(
     rows: Rows, header: int | None, notes: list[str]
 ) -> tuple[tuple[str, ...], list[int], Cells]:
     """Return the header's cells (blank without one), the samples' lines and their cells."""
+    if 0 in rows:  # a serial log, whose lines have all been checked
+        return rows.pop(0), list(rows), np.array(list(rows.values()), dtype=object)
     notes += skipped(
         [line for line, row in rows.items() if VOID.issuperset(row)], "empty, or only errors"
     )
     rows = {line: row for line, row in rows.items() if not VOID.issuperset(row)}
     if header and header not in rows:
         raise InputError(f"--header {header} points at an empty line or past the end")
+    cut = _cut_ends(rows, header)
+    notes += skipped(cut, "cut short, as the ends of a capture are")
+    rows = {line: row for line, row in rows.items() if line not in cut} if cut else rows
     top = dict(islice(((n, row) for n, row in rows.items() if n >= (header or 0)), 100))
     numeric = _numeric_columns(top)
     if header is None:
-        header = _find_header(top, numeric)
+        header = _numbered_header(top) or _find_header(top, numeric)
         if not header:
             notes.append("Found no header, so columns are named 1, 2, ...; --header sets one.")
 
@@ -46,9 +51,48 @@ def find_table(
             rows.pop(line, None)
     if not rows:
         raise InputError("no rows of data")
+    one_more = all(len(row) == len(names) + 1 and row[-1] for row in rows.values())
+    if any(names) and one_more and len({row[0] for row in rows.values()}) == len(rows) > 2:
+        notes.append("Left out the rows' names, which have no heading.")  # as R writes a table
+        rows = {line: row[1:] for line, row in rows.items()}
     model = header or next(iter(rows))
     cells = _rectangle(rows, model, names or rows[model])
     return names or ("",) * cells.shape[1], list(rows), cells
+
+
+def _cut_ends(rows: Rows, header: int | None) -> list[int]:
+    """A first or last line of numbers with fewer cells than the many between them."""
+    if len(rows) < 7:
+        return []
+    ends = {
+        next(iter(rows)): islice(rows.values(), 1, 6),
+        next(reversed(rows)): islice(reversed(rows.values()), 1, 6),
+    }
+    return [
+        line
+        for line, near in ends.items()
+        if line != header
+        and all(len(rows[line]) < len(row) and not _is_word(row[-1]) for row in near)
+        and all(re.fullmatch(r"[-+.\deE]*", cell) for cell in rows[line])
+    ]
+
+
+def _numbered_header(top: Rows) -> int:
+    """The first line if it only counts the columns, as pandas does, and is unlike the samples."""
+    if len(top) < 2:
+        return 0
+    (line, row), *rest = top.items()
+    names = row[not row[0] :]
+    counted = [tuple(map(str, range(start, start + len(names)))) for start in (0, 1)]
+    if len(names) < 2 or names not in counted:
+        return 0
+    columns = zip(*(cells[len(row) - len(names) :] for _, cells in rest), strict=False)
+    alike = (
+        all(cell.removeprefix("-").isdecimal() for cell in column)
+        and min(map(int, column)) - 9 <= int(name) <= max(map(int, column)) + 9
+        for name, column in zip(names, columns, strict=False)
+    )
+    return 0 if row[0] and all(alike) else line
 
 
 def _is_word(cell: str) -> bool:

@@ -18,6 +18,13 @@ VOID = {"", "#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", 
 MISSING = VOID | {"NA", "na", "N/A", "n/a", "<NA>", "NaN", "nan", "NAN", "-nan", "?"}
 MISSING |= {"null", "NULL", "None"}
 
+_TRUTHS = {
+    spell(word): str(n)
+    for n, word in enumerate(("false", "true"))
+    for spell in (str, str.title, str.upper)
+}
+_WITH_UNIT = re.compile(r"([$€£¥]?) ?([-+]?\d+(?:[.,]\d+)*) ?((?:[^\W\d]|[%°$€£/²]){0,8})")
+_ENDS_IN_NUMBER = re.compile(r"(.*([=>(\[]|[^\d\s]:)\s*[-+]?\d+|(.*[^\d:.])?\d+\.\d+)[\])]?")
 _GROUPING = {".": ",' \u00a0\u202f", ",": ".' \u00a0\u202f"}
 _NUMBER = {
     mark: re.compile(
@@ -35,7 +42,7 @@ _TO_PYTHON = {
 
 def is_number(cell: str) -> bool:
     """Whether the cell is a number under either decimal mark."""
-    return bool(_NUMBER["."].fullmatch(cell) or _NUMBER[","].fullmatch(cell))
+    return bool(cell in _TRUTHS or _NUMBER["."].fullmatch(cell) or _NUMBER[","].fullmatch(cell))
 
 
 def find_decimal(cells: Cells, chosen: list[int], lines: list[int], delimiter: str) -> str:
@@ -81,7 +88,13 @@ def to_numbers(
         )
 
     present = np.flatnonzero([cell not in MISSING for cell in cells])
+    if len(present) and _TRUTHS.keys() >= set(cells[present[:9]]):
+        cells = np.array([_TRUTHS.get(cell, cell) for cell in cells], object)
     if not any(map(is_number, cells[present])):
+        sample = cells[present[:100]]
+        dressed = sum(bool(_WITH_UNIT.fullmatch(c) or _ENDS_IN_NUMBER.fullmatch(c)) for c in sample)
+        if 2 * dressed > len(sample):
+            raise refusal(present[0], "is a number with text attached; remove the text")
         return None
     values = np.full(len(cells), np.nan)
     plain = cells
@@ -100,9 +113,17 @@ def to_numbers(
         if grouped := next((cell for cell in cells[present] if thousands in cell), None):
             notes.append(f"Read {quoted(grouped)} in column {quoted(name)} as grouped thousands.")
 
-    for row in np.flatnonzero(np.abs(values) >= 2**53).tolist():
-        if np.isinf(values[row]):
-            raise refusal(row, "is infinite or too large; correct it")
-        if "e" not in plain[row].lower() and Decimal(plain[row]) != Decimal(values[row]):
-            raise refusal(row, "has too many digits to keep exactly; subtract an offset")
+    for row in np.flatnonzero(np.isinf(values))[:1].tolist():
+        raise refusal(row, "is infinite or too large; correct it")
+    large = np.flatnonzero(np.abs(values) >= 2**53).tolist()
+    inexact = (
+        r for r in large if "e" not in plain[r].lower() and Decimal(plain[r]) != Decimal(values[r])
+    )
+    for row in list(islice(inexact, 1)):  # as a clock in nanoseconds is
+        exact = [Decimal(cell) for cell in plain[present]]
+        lowest = min(exact)
+        values[present] = [float(number - lowest) for number in exact]
+        if len(set(exact)) > len(set(values[present])):
+            raise refusal(row, "has too many digits to keep apart from its neighbours; round it")
+        notes.append(f"Took {lowest} off column {quoted(name)}, which has too many digits to keep.")
     return values
