@@ -16,6 +16,18 @@ def test_false_alarms_stay_at_alpha(rng, name):
     assert found.mean() <= at_most(0.05, 2000)
 
 
+@pytest.mark.parametrize("name", ["trend", "random walk", "AR(2)"])
+def test_so_they_do_once_the_slowest_scale_has_its_say(rng, name):
+    found = indep16.check(*signal_suite.UNRELATED[name](rng, (1500, 900))).dependent
+    assert found.mean() <= at_most(0.05, 1500)
+
+
+def test_faint_hum_beside_strong_hum_raises_no_more(rng):
+    waves = np.sin(0.94 * np.arange(256) + rng.uniform(0, 7, (2, 4000, 1)))
+    x, y = waves * [[[1.5]], [[0.35]]] + rng.normal(size=waves.shape)
+    assert indep16.check(x, y).dependent.mean() <= at_most(0.05, 4000)
+
+
 def test_so_they_do_on_unrelated_recordings(rng, data):
     for name, make in signal_suite.recorded(data)[1].items():
         assert indep16.check(*make(rng, (1000, 256))).dependent.mean() <= at_most(0.05, 1000), name
@@ -23,7 +35,7 @@ def test_so_they_do_on_unrelated_recordings(rng, data):
 
 def test_the_mean_power_at_256_samples(rng):
     results = [indep16.check(*make(rng, (300, 256))) for make in signal_suite.RELATED.values()]
-    assert np.mean([result.dependent for result in results]) >= 0.7
+    assert np.mean([result.dependent for result in results]) >= 0.68
 
 
 @pytest.mark.parametrize("name", ["smooth", "lagged", "slow", "square", "envelope"])
@@ -31,10 +43,7 @@ def test_the_signal_test_agrees_with_its_float_reference(rng, name):
     x, y = map(to_samples, signal_suite.RELATED[name](rng, (12, 300)))
     result, errors = indep16.check(x, y), []
     for at in np.flatnonzero(~np.isnan(result.signal_pvalue)):
-        expected = reference.look(
-            reference.streams(1.0 * x[at]), reference.streams(1.0 * y[at]), 300
-        )
-        surprise = np.clip(expected.surprise, 0, np.log(1e9))
+        surprise = -np.log(reference.pvalue(1.0 * x[at], 1.0 * y[at]))
         errors.append(abs(np.log(result.signal_pvalue[at]) + surprise) / (1 + surprise))
     assert np.quantile(errors, 0.75) < 0.15
 

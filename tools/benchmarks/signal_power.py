@@ -23,8 +23,11 @@ _SAMPLES = 256
 def _row(make: Maker, rng: Generator, series: int, watched: int, within: int) -> list[float]:
     x, y = make(rng, (series, _SAMPLES))
     fixed = [indep16.check(x, y).dependent, *(peer(x, y, rng) <= 0.05 for peer in PEERS.values())]
-    found = watches.samples_to_find(*make(rng, (watched, within))) <= within
-    return [float(np.mean(flags)) for flags in (*fixed, found)]
+    x, y = make(rng, (watched, within))
+    longer = indep16.check(x[:, :1024], y[:, :1024]).dependent
+    return [
+        float(np.mean(flags)) for flags in (*fixed, longer, watches.samples_to_find(x, y) <= within)
+    ]
 
 
 def _draw(related: dict[str, list[float]], unrelated: dict[str, list[float]], path: Path) -> None:
@@ -92,7 +95,9 @@ def main() -> None:
         [name, *row]
         for name, row in (power | {"Mean": np.mean(list(power.values()), axis=0).tolist()}).items()
     ]
-    show(table(["Related", "`check`", *PEERS, "The monitor, within 1,024"], rows))
+    show(
+        table(["Related", "`check`", *PEERS, "`check` of 1,024", "The monitor, within 1,024"], rows)
+    )
     steps = watches.samples_to_find(*signal_suite.stepping_level(rng, (watched, 4096)))
     show(f"The stepping level is found within 4,096 samples: {np.mean(steps <= 4096):.3f}")
     show(
@@ -111,7 +116,7 @@ def main() -> None:
     alarms = {name: _row(make, rng, series, watched, 4096) for name, make in unrelated.items()}
     show(
         table(
-            ["Unrelated", "`check`", *PEERS, "The monitor, within 4,096"],
+            ["Unrelated", "`check`", *PEERS, "`check` of 1,024", "The monitor, within 4,096"],
             [[n, *row] for n, row in alarms.items()],
         )
     )

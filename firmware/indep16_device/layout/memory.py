@@ -28,7 +28,7 @@ class RECORD(Block):
     lag1 = i32()  # an autocorrelation, in 4096ths
     memory = i32()  # these two are squared correlations
     trend = i32()
-    serial = i32()  # 1 if a long column remembers its past, -1 if not; 0 until first needed
+    serial = i32()  # how much a long column remembers its past; 0 until first needed
     # For each sample, midrank << RANK_BITS | rank. The rank has ties broken, and may be mirrored.
     # The midrank has them averaged; it is centred, doubled, and halved until below 1024.
     rows = i32(0)

@@ -208,12 +208,13 @@ def look(address: int, pair: int, floor: int) -> int:
                 noise -= noise >> 4  # an estimate that only ever raises the noise needs some slack
             squares = CRITERION.sums + 2 * reach + side * plan[PLAN.tested] + lag
             uneven = _unevenness(own, squares, total)
-            if uneven < white or plan[PLAN.scale] > BUFFER:  # then one step is a whole part
-                uneven = white
+            uneven = uneven if uneven > white else white
             comb = peak - 3 * white - (white >> 2)  # what chance does not explain of the best decoy
             comb = comb + (comb >> 2) if comb > 0 else 0
             z = _ratio(total - comb, noise if noise > uneven else uneven)
             if own[CRITERION.terms] >= 2 * reach and total > peak:
+                if plan[PLAN.scale] > BUFFER:  # a shared step is a whole part, and is evidence
+                    uneven = white
                 other = int(_beyond_decoys(total >> 6, peak >> 6, perfect, uneven >> 6))
                 z = other if other > z else z
             if (z * z >> 5) - cost > strongest:

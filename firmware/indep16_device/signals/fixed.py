@@ -10,36 +10,46 @@ from ..kernels.correlation import correlation, dot
 from ..kernels.integers import root
 from ..kernels.ties import midrank_shift
 from ..layout.memory import ANSWER, RANK_BITS, RECORD, SORT, WIDE
+from ..layout.notation import inline
 from ..layout.outcomes import UNIT
 from ..layout.signals import BUFFER, SIGNALS
 from .criteria import accumulate, look
 from .streams import advance, load
 
 _LONGEST_LAG = const(48)
+_MARGIN = const(47)  # the log of 1.2: whitening is never perfect, and one look has no other slack
+_NONE = const(1)  # how much a column remembers
+_FAINT = const(2)
+_STRONG = const(3)
+
+
+@inline
+def _lags(count: int) -> int:
+    return count >> 2 if count >> 2 < _LONGEST_LAG else _LONGEST_LAG
 
 
 @micropython.viper
 def _remembers(address: int, record: int) -> int:
-    """Whether a long column's ranks, or their sizes, depend on their own past.
+    """How clearly a long column's ranks, or their sizes, depend on their own past.
 
     Each of the five checks passes about one shuffled column in 40. That costs little, since both
     columns must fail one before the exact test gives way.
     """
     word = ptr32(address << 2)
     count = word[SORT.count]
-    lags = count >> 2 if count >> 2 < _LONGEST_LAG else _LONGEST_LAG
+    lags = _lags(count)
     scale = int(root(count << 8))
-    squares = total = 0  # of normal scores, in 16ths
+    squares = total = faint = 0  # of normal scores, in 16ths
     for lag in range(1, lags + 1):
         z = (int(correlation(address, record, record, lag)) + UNIT // count) * scale >> 12
+        if z > 60 or z < -60:
+            return _STRONG
         squares += z * z
         total += z
-        if z > 100 or z < -100 or (lag == 1 and squares > 5 << 8):
-            return 1
-        if lag == 8 and (squares > 17 << 8 or total > 88):
-            return 1
-    if squares > (lags << 8) + 48 * int(root(lags << 8)):
-        return 1
+        if (lag == 1 and squares > 5 << 8) or (lag == 8 and (squares > 17 << 8 or total > 88)):
+            faint = 1
+    if faint or squares > (lags << 8) + 48 * int(root(lags << 8)):
+        return _FAINT
 
     sizes, total = word[SORT.keys], 0
     for i in range(count):
@@ -55,23 +65,40 @@ def _remembers(address: int, record: int) -> int:
     for lag in range(1, 5):
         total += int(dot(sizes, sizes + lag, count - lag, shift)) >> 2
     squares = int(dot(sizes, sizes, count, shift))
-    return word[record + RECORD.holds] | int(total > (squares // scale + 1) * 16)
+    bursts = int(total > (squares // scale + 1) * 16)
+    return _FAINT if word[record + RECORD.holds] | bursts else _NONE
+
+
+@micropython.viper
+def _echoes(address: int, strong: int, other: int) -> int:
+    """Whether a column's memory, too faint to show alone, follows a strong one's from lag to lag.
+
+    Even faint hum makes a correlation with strong hum.
+    """
+    count = ptr32(address << 2)[SORT.count]
+    squares = total = 0
+    for lag in range(1, _lags(count) + 1):
+        own = (int(correlation(address, strong, strong, lag)) + UNIT // count) >> 4
+        squares += own * own
+        total += own * (int(correlation(address, other, other, lag)) + UNIT // count)
+    return int(total > (int(root(squares)) * 24 << 12) // int(root(count << 8)))  # 1.5 deviations
 
 
 @micropython.viper
 def are_signals(address: int, first: int, second: int) -> int:
     """Whether the rows are in time order and both long columns remember their past."""
     word = ptr32(address << 2)
-    record = first
     for _ in range(2):
-        if word[WIDE.ordered] == 0 or word[record + RECORD.shape_class] < 0:
+        if word[WIDE.ordered] == 0 or word[first + RECORD.shape_class] < 0:
             return 0
-        if word[record + RECORD.serial] == 0:
-            word[record + RECORD.serial] = 1 if _remembers(address, record) else -1
-        if word[record + RECORD.serial] < 0:
-            return 0
-        record = second
-    return 1
+        if word[first + RECORD.serial] == 0:
+            word[first + RECORD.serial] = int(_remembers(address, first))
+        first, second = second, first
+    if word[first + RECORD.serial] < word[second + RECORD.serial]:
+        first, second = second, first
+    if word[second + RECORD.serial] != _NONE:
+        return 1
+    return int(_echoes(address, first, second)) if word[first + RECORD.serial] == _STRONG else 0
 
 
 @micropython.viper
@@ -89,6 +116,6 @@ def test(address: int, signals: int, x: Any, y: Any) -> None:
         accumulate(signals, 0, 0, 1)
         start += count
     answer = ptr32((address + WIDE.answer) << 2)
-    answer[ANSWER.signal_pvalue] = int(chance(look(signals, 0, -1024)))
+    answer[ANSWER.signal_pvalue] = int(chance(int(look(signals, 0, -1024)) - _MARGIN))
     answer[ANSWER.kind], answer[ANSWER.scale] = own[SIGNALS.kind], own[SIGNALS.scale]
     answer[ANSWER.lag] = own[SIGNALS.lag]

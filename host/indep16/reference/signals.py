@@ -119,12 +119,24 @@ def _candidates(
             for lag in lags:
                 parts = np.bincount(buffer, _products(x, y, lag))
                 total = abs(parts.sum())
-                uneven = 15 / 16 * np.sqrt(len(parts)) * parts.std() * (scale <= 16)
+                uneven = 15 / 16 * np.sqrt(len(parts)) * parts.std()
                 z = max(0, total - comb) / max(white, 15 / 16 * noise, uneven)
                 if len(x) >= 2 * reach and total > peak:
                     high, low = np.arctanh(np.clip([total / perfect, peak / perfect], 0, 0.9997))
-                    z = max(z, (high - 34 / 32 * low) * perfect / max(white, uneven) * 7 / 8)
+                    z = max(
+                        z,
+                        (high - 34 / 32 * low)
+                        * perfect
+                        / max(white, uneven * (scale <= 16))
+                        * 7
+                        / 8,
+                    )
                 yield z, np.log(len(lags) / shares[last]), kind, scale, lag * scale
+
+
+def pvalue(x: Floats, y: Floats) -> float:
+    """Of one look at two whole series, with its margin."""
+    return float(np.clip(1.2 * np.exp(-look(streams(x), streams(y), len(x)).surprise), 1e-9, 1))
 
 
 def look(xs: list[Stream], ys: list[Stream], samples: int) -> Strongest:
