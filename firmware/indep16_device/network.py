@@ -7,7 +7,17 @@ import micropython
 
 from .layout.memory import RECORD, SORT, WIDE
 from .layout.notation import inline
-from .layout.weights import CHECK_MASK, COMMON, FEWEST, FORMAT, HEADER, MOST_SHORT, SIZE, VERY_LONG
+from .layout.weights import (
+    CHECK_MASK,
+    COMMON,
+    FEWEST,
+    FORMAT,
+    HEADER,
+    LONGER,
+    LONGEST,
+    MOST_SHORT,
+    SIZE,
+)
 from .words import address_of, zeros
 
 if TYPE_CHECKING:
@@ -28,7 +38,12 @@ def wide_memory(fixed: int, samples: int, more: int = 0) -> "array[int]":
 
 @inline
 def size_number(count: int) -> int:
-    return (count if count <= MOST_SHORT else MOST_SHORT + 1 + int(count >= VERY_LONG)) - FEWEST
+    return (
+        (count if count <= MOST_SHORT else MOST_SHORT + 1)
+        + int(count >= LONGER)
+        + int(count >= LONGEST)
+        - FEWEST
+    )
 
 
 @micropython.viper

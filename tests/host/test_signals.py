@@ -16,10 +16,16 @@ def test_false_alarms_stay_at_alpha(rng, name):
     assert found.mean() <= at_most(0.05, 2000)
 
 
-@pytest.mark.parametrize("name", ["trend", "random walk", "AR(2)"])
-def test_so_they_do_once_the_slowest_scale_has_its_say(rng, name):
-    found = indep16.check(*signal_suite.UNRELATED[name](rng, (1500, 900))).dependent
-    assert found.mean() <= at_most(0.05, 1500)
+@pytest.mark.parametrize("samples", [100, 150, 400, 800, 1400])
+@pytest.mark.parametrize("name", ["trend", "steep trend", "warming up"])
+def test_so_they_do_for_trends_while_each_slower_scale_begins(rng, name, samples):
+    found = indep16.check(*signal_suite.UNRELATED[name](rng, (1000, samples))).dependent
+    assert found.mean() <= at_most(0.05, 1000)
+
+
+def test_a_faint_trend_counts_as_a_memory(rng):
+    x, y = np.linspace(0, 1, 150) + rng.normal(size=(2, 8000, 150))
+    assert indep16.check(x, y).dependent.mean() <= at_most(0.05, 8000)
 
 
 def test_faint_hum_beside_strong_hum_raises_no_more(rng):

@@ -93,6 +93,12 @@ def _hum(rate: float, rng: Generator, shape: Shape) -> Floats:
     return np.asarray(height * wave + rng.normal(size=shape))
 
 
+def _warming_up(rng: Generator, shape: Shape) -> Floats:
+    """Towards a steady level, from 3 to 1,000 times the noise away."""
+    start, pace = 10 ** rng.uniform(0.5, 3, (shape[0], 1)), rng.uniform(2, 8, (shape[0], 1))
+    return np.asarray(start * np.exp(-pace * np.linspace(0, 1, shape[1])) + rng.normal(size=shape))
+
+
 def _held(share: float, rng: Generator, shape: Shape) -> Pair:
     x, y = rng.normal(size=(2, *shape))[..., (np.arange(shape[1]) * share).astype(int)]
     return x, y
@@ -117,6 +123,8 @@ _CHANNELS: dict[str, Signal] = {
     **{f"hum at {rate} Hz": partial(_hum, rate) for rate in (160, 250, 333)},
     "bursts": lambda rng, shape: rng.normal(size=shape) * np.exp(unit(0.95, rng, shape)),
     "trend": lambda rng, shape: np.linspace(0, 3, shape[1]) + rng.normal(size=shape),
+    "steep trend": lambda rng, shape: np.linspace(0, 100, shape[1]) + rng.normal(size=shape),
+    "warming up": _warming_up,
     "coarse": lambda rng, shape: np.round(2 * unit(0.99, rng, shape)),
 }
 UNRELATED: dict[str, Maker] = {

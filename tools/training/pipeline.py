@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from indep16.model import network_file
 from indep16.model.network_file import Network
 from indep16_device import network as loader
-from indep16_device.layout.weights import FEWEST, MOST_SHORT, VERY_LONG
+from indep16_device.layout.weights import FEWEST, LONGER, LONGEST, MOST_SHORT
 from indep16_device.link import selftest, signal_selftest
 from tools.training import buffers, exact, fitting, report
 from tools.training.calibrating import calibrate
@@ -24,8 +24,13 @@ from tools.training.sizes import Group
 _CALIBRATIONS: list[tuple[tuple[int, ...], int]] = [
     ((n,), 2_500_000 if n == 16 else 500_000) for n in range(FEWEST, MOST_SHORT + 1)
 ]
-# A long column's extreme levels hold their largest shares of the ranks at 96, 160 and 224.
-_CALIBRATIONS += [((MOST_SHORT + 1, 96, 106), 200_000), ((VERY_LONG, 160, 224), 200_000)]
+# A long column's ranks fill the 64 levels unevenly, and these counts have the heaviest tails in
+# their ranges. By 4,096 the tails have settled.
+_CALIBRATIONS += [
+    ((MOST_SHORT + 1, 67, 86), 200_000),
+    ((LONGER, 114, 161, 250), 200_000),
+    ((LONGEST, 292, 4096), 100_000),
+]
 
 
 def _train(seed: int, effort: float, group: Group) -> tuple[NDArray[np.int8], report.Findings]:

@@ -82,20 +82,19 @@ def _draw(task: Any, rng: Any, draws: int, floor: int, kept: Words, values: Word
 def _stir(task: Any, rng: Any, floor: int, population: Words, values: Words) -> None:
     """Symmetric moves, kept if they stay above `floor`. Far out, only small moves do."""
     count = population.shape[1]
-    trial = np.empty(count, np.int32)
+    trial, place = np.empty(count, np.int32), np.empty(count, np.int32)
     for at, pairing in enumerate(population):
         for stir in range(_STIRS):
             for i in range(count):
-                trial[i] = pairing[i]
+                trial[i], place[pairing[i]] = pairing[i], i
             for _ in range(1 + count // 32):
                 i = int(rng.random() * count)
                 apart = 1 + int(rng.random() ** 3 * (count - 1))
                 j = (i + apart) % count
                 if stir % 2:  # near in y, not in x
-                    wanted, j = (trial[i] + apart) % count, 0
-                    while trial[j] != wanted:
-                        j += 1
+                    j = place[(trial[i] + apart) % count]
                 trial[i], trial[j] = trial[j], trial[i]
+                place[trial[i]], place[trial[j]] = i, j
             value = _value(task, trial)
             if value > floor:
                 values[at] = value

@@ -53,6 +53,8 @@ class STREAM(Block):
     pending = i32()  # for a slower scale: the sum of the values so far, and their count
     gathered = i32()
     fresh = i32()  # how many scores the last buffer added
+    squares = i32()  # of the scores; this and the next are halved together now and then
+    neighbours = i32()  # the sum of each score times the one before
     stages = i32(2, STAGE.WORDS)
     moduli = i32(16)
     # The scores within reach, and then the fresh ones. Each word has two lanes: the score before

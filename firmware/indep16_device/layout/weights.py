@@ -5,8 +5,8 @@ from .notation import Block, i32, u8, u16
 FORMAT = 2
 CHECK_MASK = (1 << 30) - 1
 FEWEST, MOST_SHORT = 5, 64  # each count of samples in this range has its own calibration
-VERY_LONG = 128  # longer columns share two: one below this count, and one from it up
-SIZES = MOST_SHORT - FEWEST + 3
+LONGER, LONGEST = 97, 256  # longer columns share three, which change at these counts
+SIZES = MOST_SHORT - FEWEST + 4
 
 CLASSES = 8
 QUANTILES = 8  # what the classifier sees of a channel

@@ -1,4 +1,4 @@
-"""Sums the products of two channels' scores at many lags, and weighs the strongest.
+"""Sums the products of two channels' scores at many lags.
 
 Hum, a steady pulse and a shared trend agree just as well when one channel is shifted. So the sums
 at long lags are decoys: they set the noise that a criterion must stand out from.
@@ -8,7 +8,7 @@ from typing import Any
 
 import micropython
 
-from ..kernels.integers import log, root
+from ..kernels.integers import root
 from ..layout.notation import inline
 from ..layout.signals import (
     BUFFER,
@@ -20,7 +20,6 @@ from ..layout.signals import (
     SIGNALS,
     STREAM,
 )
-from .fisher import fisher
 
 
 @inline
@@ -143,83 +142,3 @@ def decoys(address: int, reach: int, first: int, peak: int) -> int:
     lacking = (first + end) // 2 - head if (first + end) // 2 > head else 0
     squares //= 2 * (end - first)
     return int(root(squares + squares // (terms - lacking) * lacking)) << shift
-
-
-@inline
-def _ratio(total: int, noise: int) -> int:
-    """In 64ths, from 0 to 100."""
-    return 0 if total < 0 else 6400 if total // 100 > noise else total // ((noise >> 6) + 1)
-
-
-@inline
-def _unevenness(own: ptr32, at: int, total: int) -> int:
-    """A sum's standard deviation, going by how its buffers' parts differ.
-
-    A few pulses that coincide by chance make a sum from very uneven parts.
-    """
-    mean = (total >> 2) // own[CRITERION.buffers]
-    squares = own[at] - (total >> 6) * (mean >> 4) - ((total >> 6) * (mean & 15) >> 4)
-    return 60 * int(root(squares)) if squares > 0 else 0
-
-
-@micropython.viper
-def _beyond_decoys(total: int, peak: int, perfect: int, noise: int) -> int:
-    """How far a sum passes the best decoy, as correlations on Fisher's scale; in 64ths.
-
-    Two leads of one steady heart agree well one beat apart, but far better at the same beat.
-    Each of the four is a sum in 64ths; `perfect` is what a copy would give.
-    """
-    unit = (perfect >> 6) + 1
-    margin = int(fisher((total << 6) // unit)) - (int(fisher((peak << 6) // unit)) * 34 >> 5)
-    z = margin * (14 * perfect // (noise + 1)) >> 6
-    return 0 if z < 0 else 6400 if z > 6400 else z
-
-
-@micropython.viper
-def look(address: int, pair: int, floor: int) -> int:
-    """Minus the log of the pair's p-value, in 256ths. Also describe its strongest criterion.
-
-    Criteria that cannot pass `floor` are skipped, and if all are, the result is below it.
-    """
-    word = ptr32(address << 2)
-    strongest, best_z = floor, 0
-    for number in range(CRITERIA):
-        plan = ptr32((address + SIGNALS.plans + number * PLAN.WORDS) << 2)
-        at = address + pair_start(word, pair) + plan[PLAN.sums]
-        own, reach = ptr32(at << 2), plan[PLAN.reach]
-        white = white_spread(own, spread)
-        perfect = 1 << 24  # what a copy's sum would be, in 64ths, once every decoy is known
-        if own[CRITERION.terms] >= 2 * reach:
-            news, other = own[CRITERION.news], own[CRITERION.news + 1]
-            perfect = (white >> 4) * int(root((news if news < other else other) << 8)) >> 6
-        first = plan[PLAN.bands + 2] + 1 if white else 0
-        band = noise = peak = 0
-        for place in range(1, 2 * first):
-            lag, side = place >> 1, 1 - (place & 1)
-            band += int(lag > plan[PLAN.bands + band])
-            cost = plan[PLAN.costs + band]
-            total = own[CRITERION.sums + side * reach + lag]
-            total = total if total > 0 else -total
-            z = _ratio(total, white)
-            if (z * z >> 5) - cost <= strongest and total >> 5 < perfect:
-                continue  # no allowance can raise it
-            if noise == 0:
-                noise, peak = int(decoys(at, reach, first, 0)), int(decoys(at, reach, first, 1))
-                noise -= noise >> 4  # an estimate that only ever raises the noise needs some slack
-            squares = CRITERION.sums + 2 * reach + side * plan[PLAN.tested] + lag
-            uneven = _unevenness(own, squares, total)
-            uneven = uneven if uneven > white else white
-            comb = peak - 3 * white - (white >> 2)  # what chance does not explain of the best decoy
-            comb = comb + (comb >> 2) if comb > 0 else 0
-            z = _ratio(total - comb, noise if noise > uneven else uneven)
-            if own[CRITERION.terms] >= 2 * reach and total > peak:
-                if plan[PLAN.scale] > BUFFER:  # a shared step is a whole part, and is evidence
-                    uneven = white
-                other = int(_beyond_decoys(total >> 6, peak >> 6, perfect, uneven >> 6))
-                z = other if other > z else z
-            if (z * z >> 5) - cost > strongest:
-                strongest, best_z = (z * z >> 5) - cost, z
-                word[SIGNALS.kind], word[SIGNALS.scale] = plan[PLAN.kind], plan[PLAN.scale]
-                word[SIGNALS.lag] = (-lag if side else lag) * plan[PLAN.scale]
-    # A normal tail, both sides, is at most exp(-z**2 / 2) / (1.25 * (z + 0.8 / (z + 1))).
-    return strongest + int(log(best_z + 3270 // (best_z + 64))) - 1007

@@ -13,11 +13,12 @@ from ..layout.memory import ANSWER, RANK_BITS, RECORD, SORT, WIDE
 from ..layout.notation import inline
 from ..layout.outcomes import UNIT
 from ..layout.signals import BUFFER, SIGNALS
-from .criteria import accumulate, look
+from .criteria import accumulate
+from .looking import look
 from .streams import advance, load
 
 _LONGEST_LAG = const(48)
-_MARGIN = const(47)  # the log of 1.2: whitening is never perfect, and one look has no other slack
+_MARGIN = const(86)  # the log of 1.4: whitening is never perfect, and one look has no other slack
 _NONE = const(1)  # how much a column remembers
 _FAINT = const(2)
 _STRONG = const(3)
@@ -32,7 +33,7 @@ def _lags(count: int) -> int:
 def _remembers(address: int, record: int) -> int:
     """How clearly a long column's ranks, or their sizes, depend on their own past.
 
-    Each of the five checks passes about one shuffled column in 40. That costs little, since both
+    Each of the six checks passes about one shuffled column in 40. That costs little, since both
     columns must fail one before the exact test gives way.
     """
     word = ptr32(address << 2)
@@ -51,7 +52,17 @@ def _remembers(address: int, record: int) -> int:
     if faint or squares > (lags << 8) + 48 * int(root(lags << 8)):
         return _FAINT
 
-    sizes, total = word[SORT.keys], 0
+    # A trend: 16 steps of time, whose root mean square is 9.2.
+    sizes, rows, total = word[SORT.keys], address + record + RECORD.rows, 0
+    shift = midrank_shift(count)
+    for i in range(count):
+        word[sizes + i] = ((i << 4) // count * 2 - 15) << RANK_BITS
+    trend = int(dot(rows, address + sizes, count, shift))
+    if (trend if trend > 0 else -trend) > 21 * int(
+        root(int(dot(rows, rows, count, shift)) >> shift)
+    ):
+        return _FAINT
+
     for i in range(count):
         midrank = word[record + RECORD.rows + i] >> RANK_BITS
         word[sizes + i] = midrank if midrank > 0 else -midrank
@@ -59,7 +70,6 @@ def _remembers(address: int, record: int) -> int:
     mean = (total + (count >> 1)) // count
     for i in range(sizes, sizes + count):
         word[i] = (word[i] - mean) << RANK_BITS
-    shift = midrank_shift(count)
     sizes += address
     total = 0
     for lag in range(1, 5):
@@ -116,6 +126,6 @@ def test(address: int, signals: int, x: Any, y: Any) -> None:
         accumulate(signals, 0, 0, 1)
         start += count
     answer = ptr32((address + WIDE.answer) << 2)
-    answer[ANSWER.signal_pvalue] = int(chance(int(look(signals, 0, -1024)) - _MARGIN))
+    answer[ANSWER.signal_pvalue] = int(chance(int(look(signals, 0, 0, 1, -1024)) - _MARGIN))
     answer[ANSWER.kind], answer[ANSWER.scale] = own[SIGNALS.kind], own[SIGNALS.scale]
     answer[ANSWER.lag] = own[SIGNALS.lag]

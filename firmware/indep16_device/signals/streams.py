@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 _MEAN_BITS = const(8)  # the mean remembers 2**8 values, and the residuals' mean 2**6
 _OFFSET_BITS = const(6)
 _LATTICE_MEMORY = const(256)
+_SURE = const(4 << 12)  # two standard deviations
 _LARGEST_SCORE = const(42)  # the usual modulus is 16. Sixteen products of two still fit a lane
 _CYCLE = const(48)  # every scale divides it
 _OLDEST = const(1 << 20)
@@ -62,8 +63,11 @@ def _share(value: int, count: int, bits: int) -> int:
 
 
 @inline
-def _adapt(stage: ptr32, forward: int, backward: int, weight: int) -> None:
-    """Burg's sums, of errors scaled by their usual size so that no burst can rule them."""
+def _adapt(stage: ptr32, forward: int, backward: int, weight: int, needed: int) -> None:
+    """Burg's sums, of errors scaled by their usual size so that no burst can rule them.
+
+    The reflection counts once its square, in 4096ths, times the weight reaches `needed`.
+    """
     larger = -forward if forward < 0 else forward
     change = larger - stage[STAGE.modulus]
     stage[STAGE.modulus] += _share(change, weight, 5)
@@ -75,7 +79,7 @@ def _adapt(stage: ptr32, forward: int, backward: int, weight: int) -> None:
     cross = stage[STAGE.cross] + one * other
     energy = stage[STAGE.energy] + ((one * one + other * other) >> 1)
     reflection = cross // ((energy >> 12) + 1)
-    if (reflection * reflection >> 12) * weight < 4 << 12:
+    if (reflection * reflection >> 12) * weight < needed:
         reflection = 0
     halve = int(weight == _LATTICE_MEMORY)
     stage[STAGE.cross], stage[STAGE.energy] = cross >> halve, energy >> halve
@@ -98,10 +102,13 @@ def _score(stream: ptr32, value: int) -> int:
     weight = stream[STREAM.weight] + 1
     stream[STREAM.weight] = weight >> int(weight == _LATTICE_MEMORY)
     stage = ptr32(int(stream) + 4 * STREAM.stages)
+    # A trend must not wait for the first stage to be sure: a reflection of a half will do.
+    needed = weight << 10 if weight < 16 else _SURE
     for _ in range(2):
         earlier, reflection = stage[STAGE.backward], stage[STAGE.reflection]
         stage[STAGE.backward] = backward
-        _adapt(stage, forward, earlier, weight)
+        _adapt(stage, forward, earlier, weight, needed)
+        needed = _SURE
         backward = earlier - _times(forward, reflection)
         forward -= _times(earlier, reflection)
         stage = ptr32(int(stage) + 4 * STAGE.WORDS)
@@ -120,7 +127,7 @@ def _score(stream: ptr32, value: int) -> int:
         score = -score
     change, count = score * size + 16, (news >> 1) + 8
     stream[STREAM.offset] += _share(change, count, _OFFSET_BITS - 1)
-    return score
+    return score if news > 2 else 0  # the first two met no filter, so any two trends agree in them
 
 
 @micropython.viper
@@ -182,7 +189,11 @@ def _find_markers(address: int, count: int) -> int:
 def _append(stream: ptr32, reach: int, score: int) -> None:
     at = STREAM.scores + reach + stream[STREAM.fresh]
     stream[STREAM.fresh] += 1
-    stream[at] = ((stream[at - 1] + 0x8000) >> 16) + (score << 16)
+    before = (stream[at - 1] + 0x8000) >> 16
+    stream[at] = before + (score << 16)
+    halve = stream[STREAM.squares] >> 20
+    stream[STREAM.squares] = score * score + (stream[STREAM.squares] >> halve)
+    stream[STREAM.neighbours] = score * before + (stream[STREAM.neighbours] >> halve)
 
 
 @micropython.viper

@@ -29,7 +29,8 @@ from ..layout.signals import (
     WATCHED,
 )
 from ..layout.weights import COMMON, SIZE
-from .criteria import accumulate, channel_start, decoys, look, pair_start, spread, white_spread
+from .criteria import accumulate, channel_start, decoys, pair_start, spread, white_spread
+from .looking import look
 
 _FIRST_LOOK = const(6)  # buffers: before this, too few decoys are known
 _LONGEST_WAIT = const(8)  # buffers between looks
@@ -148,7 +149,7 @@ def weigh(settings: int, state: int, signals: int, pair: int, x: int, y: int, sh
         own[WATCHED.waited] = 0
         own[WATCHED.looks] += int(looks < _OLDEST)
         cost = int(log(looks)) + int(log(looks + 1)) - int(log(_EARLY_LOOKS))
-        own[WATCHED.surprise] = int(look(signals, pair, cost - 512)) - cost
+        own[WATCHED.surprise] = int(look(signals, pair, x, y, cost - 512)) - cost
         if own[WATCHED.surprise] >= aim[SETTINGS.signal_bound]:
             own[WATCHED.state], own[WATCHED.kind] = PROVEN, word[SIGNALS.kind]
             own[WATCHED.scale], own[WATCHED.lag] = word[SIGNALS.scale], word[SIGNALS.lag]

@@ -18,10 +18,11 @@ from indep16_device.layout.weights import (
     FEWEST,
     FORMAT,
     HEADER,
+    LONGER,
+    LONGEST,
     MOST_SHORT,
     SIZE,
     SIZES,
-    VERY_LONG,
     WEIGHTS,
 )
 
@@ -30,7 +31,7 @@ Part = NDArray[Any]
 
 
 def size_number(count: int) -> int:
-    return min(count, MOST_SHORT + 1) + (count >= VERY_LONG) - FEWEST
+    return min(count, MOST_SHORT + 1) + (count >= LONGER) + (count >= LONGEST) - FEWEST
 
 
 @dataclass

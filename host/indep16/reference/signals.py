@@ -56,7 +56,7 @@ def _stream(values: Floats) -> Stream:
             cross[k] += forward * before / unit**2
             energy[k] += (forward**2 + before**2) / 2 / unit**2
             reflection[k] = cross[k] / (energy[k] + 1e-9)
-            reflection[k] *= reflection[k] ** 2 * weight >= 4
+            reflection[k] *= reflection[k] ** 2 * weight >= (4 if k else min(4, weight / 4))
             forward, backward = forward - used * before, before - used * forward
         if weight == 256:
             cross, energy, weight = cross / 2, energy / 2, 128
@@ -65,6 +65,7 @@ def _stream(values: Floats) -> Stream:
         out.scores[at] = np.clip((forward - offset) / usual, -42 / 16, 42 / 16)
         out.moduli[at], out.white[at] = recent[-1], not reflection.any()
         offset += out.scores[at] * usual / min(news + 16, 64)
+        out.scores[at] *= news > 2
     return out
 
 
@@ -102,41 +103,53 @@ def decoys(x: Floats, y: Floats, first: int, reach: int) -> tuple[float, float]:
     return noise, sums.max() * len(x) / (len(x) - lags[sums.max(axis=1).argmax()])
 
 
+def _smoothness(x: Floats, y: Floats) -> float:
+    """Bartlett's factor for a sum's standard deviation, as if both were first-order."""
+    both = np.prod([max(0, v[1:] @ v[:-1] / (v @ v)) for v in (x, y)])
+    both = np.clip(both - 1 / len(x), 0, 0.97)
+    return float(np.sqrt((1 + both) / (1 - both)))
+
+
+def _z_scores(x: Floats, y: Floats, scale: int, last: int, reach: int) -> dict[int, float]:
+    """For each lag up to `last`, either way."""
+    white, (noise, peak) = white_spread(x, y), decoys(x, y, last + 1, reach)
+    smooth, mature = white * _smoothness(x, y), len(x) >= 2 * reach
+    comb = 1.25 * max(0, peak - 3.5 * white)
+    perfect = white * np.sqrt(min(np.count_nonzero(x), np.count_nonzero(y)))
+    buffer = (scale * np.arange(1, len(x) + 1) - 1) // 16
+    parts = {lag: np.bincount(buffer, _products(x, y, lag)) for lag in range(-last, last + 1)}
+    whole, scores = np.sum(list(parts.values())), {}
+    for lag, own in parts.items():
+        common = np.sign(own.sum()) * (whole - own.sum()) / (2 * last)
+        sharp = abs(own.sum()) - max(0, common) * (scale <= 4)
+        total = sharp if reach == REACHES[0] and not mature else abs(own.sum())
+        uneven = max(smooth, 15 / 16 * np.sqrt(len(own)) * own.std())
+        scores[lag] = max(0, total - comb) / max(15 / 16 * noise, uneven)
+        if mature and sharp > peak and smooth < 2 * white:
+            high, low = np.arctanh(np.clip([sharp / perfect, peak / perfect], 0, 0.9997))
+            margin = (high - 34 / 32 * low) * perfect + min(peak, 3.25 * white) * (scale <= 4)
+            scores[lag] = max(scores[lag], margin / (uneven if scale <= 16 else white))
+    return scores
+
+
 def _candidates(
     xs: list[Stream], ys: list[Stream], samples: int
 ) -> Iterator[tuple[float, float, str, int, int]]:
     for one, other, kind, shares in CRITERIA:
         scale, reach = SCALES[one], min(REACHES[one], REACHES[other])
         x, y = xs[one].scores[: samples // scale], ys[other].scores[: samples // scale]
-        if not (white := white_spread(x, y)):
+        if not white_spread(x, y):
             continue
-        noise, peak = decoys(x, y, max(shares) + 1, reach)
-        comb = 1.25 * max(0, peak - 3.25 * white)
-        buffer = (scale * np.arange(1, len(x) + 1) - 1) // 16
-        perfect = white * np.sqrt(min(np.count_nonzero(x), np.count_nonzero(y)))
+        scores = _z_scores(x, y, scale, max(shares), reach)
         for before, last in zip([-1, *shares], shares, strict=False):
             lags = [lag for lag in range(-last, last + 1) if abs(lag) > before]
             for lag in lags:
-                parts = np.bincount(buffer, _products(x, y, lag))
-                total = abs(parts.sum())
-                uneven = 15 / 16 * np.sqrt(len(parts)) * parts.std()
-                z = max(0, total - comb) / max(white, 15 / 16 * noise, uneven)
-                if len(x) >= 2 * reach and total > peak:
-                    high, low = np.arctanh(np.clip([total / perfect, peak / perfect], 0, 0.9997))
-                    z = max(
-                        z,
-                        (high - 34 / 32 * low)
-                        * perfect
-                        / max(white, uneven * (scale <= 16))
-                        * 7
-                        / 8,
-                    )
-                yield z, np.log(len(lags) / shares[last]), kind, scale, lag * scale
+                yield scores[lag], np.log(len(lags) / shares[last]), kind, scale, lag * scale
 
 
 def pvalue(x: Floats, y: Floats) -> float:
     """Of one look at two whole series, with its margin."""
-    return float(np.clip(1.2 * np.exp(-look(streams(x), streams(y), len(x)).surprise), 1e-9, 1))
+    return float(np.clip(1.4 * np.exp(-look(streams(x), streams(y), len(x)).surprise), 1e-9, 1))
 
 
 def look(xs: list[Stream], ys: list[Stream], samples: int) -> Strongest:
