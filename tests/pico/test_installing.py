@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from indep16.boards import ports, repl, uf2
+from indep16.boards import flashing, ports, repl, uf2
 from indep16.boards.board import serving
 from indep16.errors import InputError
 from indep16.model.settings import Settings
@@ -20,13 +20,15 @@ def test_a_cut_off_flash_is_finished_and_the_users_program_is_kept(
 ):
     # The emulated link is slow, so the larger files are there already, as after an earlier attempt.
     arrived = {
-        f"indep16_incoming/{path.replace('/', '-')}": content[:-1] if "wire" in path else content
+        f"indep16_incoming/{flashing._staged_name(path, content)}": content[:-1]
+        if "wire" in path
+        else content
         for path, content in firmware.items()
-        if len(content) > 500
+        if len(content) > 200
     }
     pico = boot(arrived | {"main.py": USERS_MAIN, "lib/theirs.py": b"x = 1"})
     with monkeypatch.context() as patch:
-        patch.setattr("indep16.boards.flashing._COPY_SECONDS", 6)
+        patch.setattr("indep16.boards.flashing._COPY_SECONDS", 2)
         assert "flash` again" in cli("flash", "--board", pico.url, status=2).err
     assert "has no indep16 firmware" in cli("validate", "--board", pico.url, status=2).err
 

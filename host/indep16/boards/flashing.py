@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,21 +50,23 @@ for path in paths:
     for depth in range(len(folders)):
         attempt(os.mkdir, "/".join(folders[: depth + 1]))
     attempt(os.remove, path)
-for path in paths:
-    os.rename("{_STAGE}/" + path.replace("/", "-"), path)
+for path, name in paths.items():
+    os.rename("{_STAGE}/" + name, path)
+empty("{_STAGE}")
 attempt(os.rmdir, "{_STAGE}")
 """
-_MAKE_ROOM = f'{_HELPERS}\nempty("{compiling.FOLDER}")\nempty("{_STAGE}")'
+_MAKE_ROOM = f'{_HELPERS}\nempty("{compiling.FOLDER}")'
 _PROBE = f"""{_HELPERS}
 mark, names = {MARK.encode()!r}, os.listdir()
 starters = [name for name in ("main.py", "boot.py") if name in names]
 ours = [name for name in starters if open(name, "rb").read(len(mark)) == mark]
 shadows = [name for name in names if name.split(".")[0] == "{PACKAGE}"]
 shadows += [path for path in walk("{compiling.FOLDER}") if path.endswith(".py")]
-old = [os.stat(path)[6] for top in ("{compiling.FOLDER}", "{_STAGE}") for path in walk(top)]
+old = [os.stat(path)[6] for path in walk("{compiling.FOLDER}")]
+staged = dict((path.split("/")[-1], os.stat(path)[6]) for path in walk("{_STAGE}"))
 disk = os.statvfs(root)
 mpy = getattr(sys.implementation, "_mpy", 0)
-print(json.dumps([mpy, root, starters, ours, shadows, disk[0], disk[3], old]))
+print(json.dumps([mpy, root, starters, ours, shadows, disk[0], disk[3], old, staged]))
 """
 
 
@@ -76,6 +79,7 @@ class _Found(NamedTuple):
     block_bytes: int
     free_blocks: int
     old_sizes: list[int]  # of the files that flashing replaces
+    staged: dict[str, int]  # the sizes of those that a cut-off attempt brought
 
 
 @dataclass(frozen=True)
@@ -114,6 +118,11 @@ def _probe(url: str, autostart: Autostart | None) -> _Found:
     return _Found(*json.loads(output))
 
 
+def _staged_name(path: str, content: bytes) -> str:
+    """With its size, this tells whether a file has already arrived."""
+    return f"{zlib.crc32(content, zlib.crc32(path.encode())):08x}"
+
+
 def _make_room(url: str, found: _Found, files: Mapping[str, bytes]) -> None:
     """Remove the old firmware first only if the new one does not fit beside it."""
 
@@ -130,22 +139,13 @@ def _make_room(url: str, found: _Found, files: Mapping[str, bytes]) -> None:
         _ask(url, _MAKE_ROOM)
 
 
-def _copy(url: str, root: str, files: Mapping[str, bytes]) -> None:
+def _copy(url: str, root: str, files: Mapping[str, bytes], finish: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, _STAGE).mkdir()
-        for path, content in files.items():
-            Path(folder, _STAGE, path.replace("/", "-")).write_bytes(content)
-        # mpremote skips the files that a cut-off attempt has already brought whole.
+        for name, content in files.items():
+            Path(folder, _STAGE, name).write_bytes(content)
         command = [sys.executable, "-m", "mpremote", "connect", f"port:{url}"]
-        command += [
-            "cp",
-            "-r",
-            _STAGE,
-            f":{root}",
-            "+",
-            "exec",
-            _MOVE_IN.format(paths=list(files)),
-        ]
+        command += ["cp", "-rf", _STAGE, f":{root}", "+", "exec", finish]
         try:
             subprocess.run(
                 command, cwd=folder, check=True, capture_output=True, timeout=_COPY_SECONDS
@@ -177,8 +177,14 @@ def flash(board: str, autostart: Autostart | None = None) -> Flashed:
         if autostart:
             starter = _free_starter(found.starters, found.ours, autostart)
             files[starter] = autostart.program(starter)
-        _make_room(url, found, files)
-        _copy(url, found.root, files)
+        names = {path: _staged_name(path, content) for path, content in files.items()}
+        missing = {
+            name: files[path]
+            for path, name in names.items()
+            if found.staged.get(name) != len(files[path])
+        }
+        _make_room(url, found, missing)
+        _copy(url, found.root, missing, _MOVE_IN.format(paths=names))
         with open_port(url) as port, serving(Connection(port, label, patience_for(url))) as running:
             if not running.passes_whole_self_test():
                 raise WrongAnswerError(f"{label} failed its self-test: run `indep16 validate`")
