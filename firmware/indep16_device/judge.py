@@ -173,7 +173,7 @@ class Judge:
         word = ptr32(words)
         filled = word[SETTINGS.filled]
         for channel in range(int(channels)):
-            value = int(reading[channel])
+            value = int(~~reading[channel])  # on a PC, `int` alone would take a float
             if (value - int(lowest)) >> 16:  # an array would wrap it silently
                 raise ValueError(f"a reading of {value} needs more than 16 bits, or signed=True")
             ptr16(readings[channel])[filled] = value & 0xFFFF

@@ -8,7 +8,9 @@ from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from indep16.api.screening import in_column_order, screen
+from indep16.api.arrays import as_table
+from indep16.api.screening import ScreenResult, in_column_order, screen
+from indep16.auditing.detectors import varying
 from indep16_device.layout.weights import FEWEST
 
 
@@ -17,13 +19,15 @@ class IndependentFeatures(SelectorMixin, BaseEstimator):  # type: ignore[misc]
 
     `priority` is a number for each feature, or a function of (X, y) such as `f_classif` that gives
     them. The other parameters are `screen`'s; rows are taken as shuffled unless `ordered` is set.
-    After `fit`, `result_` is the whole result.
+    After `fit`, `result_` is the whole result, or None for a single feature.
 
     >>> X = np.random.default_rng(1).normal(size=(20, 3))
     >>> X[:, 2] = X[:, 0] ** 2
     >>> IndependentFeatures(priority=[3, 2, 1]).fit(X).get_feature_names_out().tolist()
     ['x0', 'x1']
     """
+
+    result_: ScreenResult | None
 
     def __init__(
         self,
@@ -39,9 +43,11 @@ class IndependentFeatures(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         self.max_correlation, self.ordered, self.seed = max_correlation, ordered, seed
 
     def fit(self, X: Any, y: Any = None) -> "IndependentFeatures":
+        if hasattr(X, "iloc") and X.ndim == 2:  # ordered categories, and integers beyond a float's
+            X = type(X)(as_table(X).values, columns=X.columns)
         values = validate_data(self, X, ensure_all_finite="allow-nan", ensure_min_samples=FEWEST)
-        self.support_ = np.ones(values.shape[1], bool)
         if values.shape[1] == 1:
+            self.result_, self.support_ = None, varying(values.astype(float))
             return self
         priority = self.priority
         if callable(priority):

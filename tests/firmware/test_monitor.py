@@ -197,3 +197,8 @@ def test_a_pause_does_not_cause_a_burst_of_samples(clock):
 def test_a_reading_that_would_wrap_is_refused(clock, reading):
     with pytest.raises(ValueError, match="more than 16 bits"):
         Monitor(lambda: reading, lambda: 0).step()
+
+
+def test_a_pc_refuses_float_readings_as_a_board_does():
+    with pytest.raises(TypeError):
+        Judge().feed([0.98, 0.02])

@@ -82,7 +82,8 @@ def test_a_copy_in_random_order_is_a_finding_with_its_exact_p_value(rng, count):
     x = rng.normal(size=(3000, count))
     result = indep16.check(x, -np.exp(x))
     assert result.pvalue == pytest.approx(max(1e-9, 2 / math.factorial(count)), rel=1e-3, abs=1e-9)
-    assert result.dependent.mean() >= (0.97 if count == 5 else 0.99)
+    is_sorted = abs(np.sign(np.diff(x)).sum(axis=1)) == count - 1
+    assert (result.dependent | is_sorted).all()
 
 
 def test_tied_copies_and_rare_coincidences_are_found(rng):

@@ -331,3 +331,9 @@ def test_help_imports_nothing_slow():
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "screen" in done.stdout
     assert "numpy" not in done.stderr
+
+
+def test_reports_draw_the_largest_floats(cli, table_file, rng):
+    path = table_file(rng.normal(size=(20, 1)).clip(-3, 3) * [5e307, 1e-310])
+    assert "Keep 1" in cli("screen", path, "--report", "screen.html").out
+    assert "dependent" in cli("check", path, "--x", 1, "--y", 2, "--report", "check.html").out

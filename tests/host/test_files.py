@@ -70,4 +70,4 @@ def test_the_first_releases_files_still_open(cli):
     recording = FILES / "recording-format-1.csv"
     rows = len(recording.read_text().splitlines()) - 2
     assert cli("check", recording, "--x", "x", "--y", "y", "--json").json()["rows"] == rows
-    assert cli("monitor", recording).out.splitlines()[2].lstrip().startswith("16 samples")
+    assert cli("monitor", recording).out.endswith("  dependent\n")

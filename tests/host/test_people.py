@@ -78,3 +78,19 @@ def test_the_selector_keeps_names_and_takes_a_score_function(rng):
         "telling",
         "other",
     ]
+
+
+def test_labels_that_are_times_come_back_as_given_and_tables_are_refused(rng):
+    days = np.array(["2020-01-01", "2020-01-02"], "datetime64[ns]").repeat(10)
+    table = rng.normal(size=(20, 3))
+    assert list(indep16.screen_people(table, days).people) == [days[0], days[-1]]
+    with pytest.raises(ValueError, match="one label for each row"):
+        indep16.screen_people(table, np.arange(20)[:, None] // 10)
+
+
+def test_the_selector_reads_a_frame_as_screen_does(rng):
+    grades = pd.Categorical(rng.choice(["low", "high"], 30), ["low", "high"], ordered=True)
+    frame = pd.DataFrame({"id": rng.permutation(30) + 2**62, "b": rng.random(30), "c": grades})
+    selector = IndependentFeatures(alpha=0.001).fit(frame)
+    assert selector.get_feature_names_out().tolist() == ["id", "b", "c"]
+    assert not IndependentFeatures().fit(np.ones((9, 1))).get_support().any()

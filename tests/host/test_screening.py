@@ -198,3 +198,30 @@ def test_a_result_turns_into_frames_and_can_be_pickled(rng):
 def test_a_bad_choice_is_named(rng, bad):
     with pytest.raises(ValueError, match=next(iter(bad))):
         indep16.screen(rng.normal(size=(9, 3)), **bad)
+
+
+@pytest.mark.parametrize("filling", [np.nan, 7])
+@pytest.mark.parametrize("rows", [slice(None), [5, 15, 25, 35]])
+def test_markers_are_found_beside_empty_and_constant_columns(rng, filling, rows):
+    table = rng.normal(size=(40, 5))
+    table[[5, 15, 25, 35]] = -999
+    table[rows, :2] = filling if rows == slice(None) else np.nan
+    assert indep16.screen(table).audit.marker_rows == [5, 15, 25, 35]
+
+
+@pytest.mark.parametrize("shape", [(30, 4), (10, 5), (100, 3)])
+def test_a_table_pasted_twice_is_the_table(rng, shape):
+    table = rng.normal(size=shape)
+    twice = indep16.screen(np.vstack([table, table]))
+    assert twice.audit.copied_rows == list(range(len(table), 2 * len(table)))
+    assert (twice.pvalues == indep16.screen(table).pvalues).all()
+
+
+def test_a_pair_with_no_rows_in_common_is_named_and_is_not_the_least_dependent(rng):
+    table = rng.normal(size=(30, 4))
+    table[:15, 1] = table[15:, 3] = np.nan
+    result = indep16.screen(table)
+    assert result.audit.untested == ["1 with 3"]
+    assert not {1, 3} <= set(result.least_dependent(3))
+    with pytest.raises(ValueError, match="fewer than two columns with any values"):
+        indep16.screen(table[:15, :2])

@@ -64,16 +64,21 @@ def drifting(address: int, first: int, second: int) -> int:
         return 0
 
     # Unrelated drifts agree in their course, but not in what is new in each sample.
-    agreement = plain = x_last = y_last = 0
+    agreement = plain = x_last = y_last = rises = falls = 0
     for i in range(RECORD.rows, RECORD.rows + count):
         x_now, y_now = x[i] >> RANK_BITS, y[i] >> RANK_BITS
         plain += x_now * y_now
         if i > RECORD.rows:
             new = 16 * x_now - (x[RECORD.lag1] * x_last >> 8)
             agreement += new * (16 * y_now - (y[RECORD.lag1] * y_last >> 8))
+            rises |= x_last - x_now
+            falls |= x_now - x_last
         x_last, y_last = x_now, y_now
-    if held and 2 * (plain if plain > 0 else -plain) < x[RECORD.squares] + y[RECORD.squares]:
-        return 1  # a sensor that had no new reading repeats both, and only a copy proves more
+    if 2 * (plain if plain > 0 else -plain) == x[RECORD.squares] + y[RECORD.squares]:
+        if rises & falls < 0:
+            return 0  # unrelated drifts make a copy only by never turning
+    elif held:
+        return 1  # a sensor that had no new reading repeats both
     spread = int(root(x[RECORD.squares] << 8)) * int(root(y[RECORD.squares] << 8)) >> 8
     agreement = (agreement if agreement > 0 else -agreement) // spread
     drift = (int(root(int(root(memory)) << 4)) - 77 * agreement // 256) * int(root(count << 8)) >> 4

@@ -9,6 +9,7 @@ from ..kernels.wide import compare
 from ..layout.memory import ANSWER, ENTRY, FINDING, SUSPECT, SWEEP, WIDE
 from ..layout.notation import inline
 from ..layout.outcomes import CERTAIN, DRIFT, FOUND, NEAR_DUPLICATE, RHYTHM, UNIT
+from ..layout.weights import FEWEST
 from .discoveries import record
 from .graph import mark, marked
 from .search import strength_place
@@ -82,7 +83,7 @@ def test(address: int, size: int, job: int, count: int, only_strength: int) -> N
             decide(address, size, first, second)
             correlate_one(address, size, first, second)
             keep_answer(entry, address)
-            entry[ENTRY.rows] = own[SWEEP.examples]
+        entry[ENTRY.rows] = own[SWEEP.examples]
 
 
 @micropython.viper
@@ -145,6 +146,8 @@ def note_strengths(
         entry = entry_at(job, number)
         first, second = entry[ENTRY.first], entry[ENTRY.second]
         strength = _strength(entry)
+        if entry[ENTRY.rows] < FEWEST:  # for all that is known, they are copies
+            strength = UNIT
         if sign:
             square = strength * strength >> 12
             fourth = square * square >> 12

@@ -11,6 +11,7 @@ from ..kernels.integers import log
 from ..layout.memory import COPY, REPEAT
 
 _HASH_MASK = const((1 << 30) - 1)
+_MOST_PASTES = const(4)
 _UNLIKELY = const(1591)  # log(1000 / 2) in 256ths: under 1 in 1,000 tables, with n**2 / 2 pairs
 
 
@@ -47,14 +48,26 @@ def count_equal(table: int, work: int, rows: int, size: int, start: int, end: in
 
 
 @micropython.viper
-def suspect(work: int, marks: int, rows: int, distinct: int) -> None:
-    """Give each repeat a mark, and all but a resting state's the surprise that a copy needs."""
+def suspect(work: int, marks: int, rows: int, distinct: int, size: int) -> None:
+    """Give each repeat a mark, and all but a resting state's the surprise that a copy needs.
+
+    A run of rows that come again in their first order was pasted. With two features it may be a
+    waveform, and is left alone.
+    """
     first, counts, mark = ptr32(work << 2), ptr32((work + rows) << 2), ptr32(marks << 2)
     needed = 2 * int(log(rows)) + _UNLIKELY
+    start = surprise = 0
     for row in range(rows):
         times = counts[first[row]]
         resting = distinct == 1 or times > 3 * (rows - times) // (distinct - 1)
         mark[row] = 0 if first[row] == row else REPEAT if resting else COPY + needed
+        if mark[row] == 0 or first[row] != first[row - 1] + 1 or times > _MOST_PASTES or size < 3:
+            start, surprise = row + int(mark[row] == 0), 0
+        else:
+            surprise += int(log(rows)) - int(log(times))
+        while surprise >= needed and start <= row:
+            mark[start] = COPY
+            start += 1
 
 
 @micropython.viper

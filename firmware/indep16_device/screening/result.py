@@ -78,7 +78,7 @@ class Result:
 
     def save(self, path: str) -> None:
         """Write the result. If the power fails meanwhile, `load` gives it or the one before."""
-        self.words[RESULT.check] = _check(self.words)
+        self.words[RESULT.check], path = _check(self.words), str(path)
         try:
             os.stat(path)
         except OSError:  # the only whole copy may be one that an earlier save did not move in
@@ -97,6 +97,6 @@ class Result:
             return cls(_read(path))
         except OSError as absent:  # FAT removes the old file before it renames the new one
             try:
-                return cls(_read(path + ".new"))
+                return cls(_read(str(path) + ".new"))
             except (OSError, ValueError):
                 raise absent from None

@@ -189,7 +189,7 @@ class Screen:
 
     def extend(self, samples: "array[int]") -> None:
         """Take any number of samples from an array('H'), example after example."""
-        if self._flip > 0 or SampleGate(len(samples)).sign_flip(samples):
+        if self._flip > 0 or (len(samples) and SampleGate(len(samples)).sign_flip(samples)):
             raise TypeError("extend takes only unsigned samples")
         self._work.examples.store(samples, len(samples), 0)
         self._flip = 0

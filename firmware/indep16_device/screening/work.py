@@ -91,7 +91,7 @@ class Work:
         work = self._address + self.memory[SORT.keys]  # the keys and two records
         distinct = copies.count_equal(table, work, rows, size, 0, size)
         if distinct < rows:
-            copies.suspect(work, marks, rows, distinct)
+            copies.suspect(work, marks, rows, distinct, size)
             for feature in range(size):
                 yield
                 copies.count_equal(table, work, rows, size, feature, feature + 1)

@@ -118,10 +118,13 @@ def _labels(table: Any, by: Any) -> tuple[Any, list[Any]]:
         if columns.count(by) != 1:
             raise InputError(f"by must name one column or give a label for each row, not {by!r}")
         table, by = table.drop(columns=by), table[by]
-    labels = by.tolist() if hasattr(by, "tolist") else list(by)
+    plain = isinstance(by, np.ndarray) and by.dtype.kind not in "mM"  # times would become integers
+    labels = by.tolist() if plain else list(by)
     if len(labels) != len(table):
         raise InputError(f"by has {len(labels)} labels for {len(table)} rows")
     for row, label in enumerate(labels):
+        if not isinstance(label, Hashable):
+            raise InputError(f"by must give one label for each row, not {label!r}")
         if label is None or str(label == label) != "True":  # NaN, NaT and NA
             raise InputError(f"by has no label for row {row}")
     return table, labels

@@ -5,7 +5,7 @@ from array import array
 from collections.abc import Sequence
 from dataclasses import fields
 from functools import cache, cached_property
-from operator import index
+from numbers import Integral
 from statistics import NormalDist, fmean
 from typing import Any
 
@@ -136,9 +136,9 @@ class ScreenResult:
 
     def least_dependent(self, count: int) -> list[int]:
         """`count` features whose strongest correlation is weak; never a constant one."""
-        if count < 1:
-            raise InputError(f"cannot keep {count} features")
-        return list(self._result.least_dependent(min(index(count), self._result.usable)))
+        if not isinstance(count, Integral) or count < 1:
+            raise InputError(f"cannot keep {count!r} features")
+        return list(self._result.least_dependent(min(int(count), self._result.usable)))
 
     @property
     def expected_keep(self) -> int:

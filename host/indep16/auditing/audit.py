@@ -23,6 +23,7 @@ class Audit:
     label_like: list[str] = field(default_factory=list)
     mostly_missing: list[str] = field(default_factory=list)
     gaps: int = 0  # empty cells, each of which costs only its own pairs
+    untested: list[str] = field(default_factory=list)  # pairs with too few rows in common
     missing_rows: list[int] = field(default_factory=list)  # with fewer than two values
     marker_rows: list[int] = field(default_factory=list)
     repeated_rows: list[int] = field(default_factory=list)
@@ -42,6 +43,8 @@ def clean(table: Table) -> Audited:
     if len(names) < 2:
         raise InputError("fewer than two columns to test")
     gaps = np.isnan(table.values)
+    if len(gaps) and gaps.all(axis=0).sum() > len(names) - 2:
+        raise InputError("fewer than two columns with any values")
     empty = len(names) - gaps.sum(axis=1) < 2 if gaps.any() else np.zeros(len(gaps), bool)
     markers = detectors.marker_rows(table.values)
     audit.missing_rows, audit.marker_rows = (
@@ -64,6 +67,8 @@ def clean(table: Table) -> Audited:
     ordered &= ~hollow
     audit.constant, audit.stepwise = named(~varies & ~hollow), named(ordered)
     audit.mostly_missing, audit.gaps = named(hollow), int(np.count_nonzero(gaps))
+    if audit.gaps:
+        audit.untested = [f"{names[a]} with {names[b]}" for a, b in detectors.strangers(gaps)]
     audit.heavy_ties = named(varies & (detectors.tied_share(values) >= 0.5))
     audit.drifting = named(detectors.drifting(values))
     audit.label_like = named(detectors.label_like(values))

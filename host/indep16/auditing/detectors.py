@@ -3,27 +3,36 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from indep16_device.layout.weights import FEWEST
+
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 _FAR = 4  # times the range of the rest
-_FEWEST_ORDINARY_ROWS = 5
 
 
 def marker_rows(values: Floats) -> Flags:
     """Rows with one value in every column, far from all their other values, such as -999.
 
     From three columns up, one column may differ, since a clock or a counter goes on regardless.
+    Gaps and constant columns have no say.
     """
-    features = values.shape[1]
-    markers = np.zeros(len(values), bool)
-    needed = features - (features > 2)
-    first, second, last = values[:, 0], values[:, 1], values[:, -1]
-    (rows,) = np.nonzero((first == second) | (first == last) | (second == last) & (features > 2))
+    markers, columns = np.zeros(len(values), bool), np.flatnonzero(varying(values))
+    if len(columns) < 2:
+        return markers
+    fullest = columns[np.argsort(np.isnan(values).sum(axis=0)[columns], kind="stable")[:3]]
+    first, second, last = (values[:, column] for column in fullest[[0, 1, -1]])
+    (rows,) = np.nonzero(
+        (first == second) | (first == last) | (second == last) & (len(columns) > 2)
+    )
     value = np.where(first[rows] == last[rows], first[rows], second[rows])[:, None]
-    alike = values[rows] == value
-    rows, value, alike = (part[alike.sum(axis=1) >= needed] for part in (rows, value, alike))
-    if len(rows) and len(values) - len(rows) >= _FEWEST_ORDINARY_ROWS:
-        rest = np.delete(values, rows, axis=0)
+    candidates = values[np.ix_(rows, columns)]
+    alike, present = candidates == value, (~np.isnan(candidates)).sum(axis=1)
+    needed = present - (present > 2)
+    rows, value, alike, needed = (
+        part[alike.sum(axis=1) >= needed] for part in (rows, value, alike, needed)
+    )
+    if len(rows) and len(values) - len(rows) >= FEWEST:
+        rest = np.delete(values, rows, axis=0)[:, columns]
         low, high = np.fmin.reduce(rest) / 16, np.fmax.reduce(rest) / 16  # which cannot overflow
         away = np.maximum(low - value / 16, value / 16 - high)
         far = alike & (away > _FAR * (high - low))
@@ -31,8 +40,16 @@ def marker_rows(values: Floats) -> Flags:
     return markers
 
 
+def strangers(gaps: Flags) -> list[list[int]]:
+    """Pairs of columns that each have rows enough, but too few in common."""
+    (columns,) = np.nonzero(gaps.any(axis=0) & ((~gaps).sum(axis=0) >= FEWEST))
+    present = (~gaps[:, columns]).astype(np.float32)
+    return list(columns[np.argwhere(np.triu(present.T @ present < FEWEST))].tolist())
+
+
 def varying(values: Floats) -> Flags:
-    return np.asarray(np.fmax.reduce(values) > np.fmin.reduce(values))
+    high, low = np.fmax.reduce(values, initial=-np.inf), np.fmin.reduce(values, initial=np.inf)
+    return np.asarray(high > low)
 
 
 def in_order(values: Floats) -> Flags:

@@ -14,6 +14,8 @@ from indep16.jobs.pair_check import PairResult, examine
 from indep16.jobs.workplace import open_workplace
 from indep16.model.settings import Settings
 from indep16.report import audit_wording, pair_wording
+from indep16_device.layout.outcomes import CONSTANT
+from indep16_device.verdicts import REASONS
 
 _PAPERS = ("r", "r0", "r1", "code", "hamming")
 _COLUMNS = ("verdict", "reason", "dependent", "pvalue", *_PAPERS, "borderline")
@@ -26,6 +28,8 @@ def _record(result: PairResult, audit: Audit) -> dict[str, Any]:
     fields |= {
         k: None if v is None or math.isnan(v) else v for k, v in zip(_PAPERS, values, strict=True)
     }
+    if result.finding.reason == REASONS[CONSTANT]:
+        fields["rank_correlation"] = None
     fields["borderline"] = result.borderline
     return fields | {"audit": asdict(audit), "buffers": [fields]}
 

@@ -13,7 +13,7 @@ def start_time_rows(values: NDArray[np.float64], lines: list[int], notes: list[s
     if len(values) < 3:
         return 0
     level = (values[:200] == values[:200, :1]).all(axis=1)
-    far = _YEAR_2001 <= values[0, 0] > 10 * np.nan_to_num(np.abs(values[1:200])).max()
+    far = _YEAR_2001 / 10 <= values[0, 0] / 10 > np.nan_to_num(np.abs(values[1:200])).max()
     count = (1 + bool(level[1] and values[1, 0] > 0)) if level[0] and far else 0
     notes += skipped(
         lines[:count], "a start time and a rate, not samples" if count > 1 else "a start time"

@@ -48,6 +48,6 @@ def drift(x: Channel, y: Channel, pvalue: Floats) -> Floats:
     size = np.sqrt(count) * (np.maximum(memory, trend) ** 0.25 - 0.3 * np.abs(np.vecdot(*news)))
     limit = 1.328 + 0.047 * np.clip(count - 12, 0, 4) + 0.1 * np.log(0.05 / pvalue).clip(0, 8)
     is_copy = np.abs(np.vecdot(x.midranks, y.midranks)) > 1 - 1e-9
-    return np.asarray(
-        np.maximum(size - limit, np.where(is_copy, -1, np.minimum(x.holds, y.holds) / 4))
-    )
+    turns = (np.diff(x.midranks) > 0).any(axis=1) & (np.diff(x.midranks) < 0).any(axis=1)
+    held = np.minimum(x.holds, y.holds) / 4
+    return np.where(is_copy, np.where(turns, -1, size - limit), np.maximum(size - limit, held))

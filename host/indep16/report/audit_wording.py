@@ -7,6 +7,7 @@ from indep16.auditing.audit import Audit
 COLUMN_TROUBLES = {
     "constant": "Constant columns, which get no verdict",
     "mostly_missing": "Columns mostly missing, which a subset takes last",
+    "untested": "Pairs with too few rows in common to be tested",
     "stepwise": "Sorted columns, which a subset takes last",
     "heavy_ties": "Columns with heavy ties, which weaken the test",
     "drifting": "Columns that drift over the rows",

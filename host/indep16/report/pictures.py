@@ -5,10 +5,18 @@ import io
 import warnings
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib.figure import Figure
+
+from indep16.auditing.detectors import Floats
 
 # A column called "$5 to $6" is a name, not a formula.
 plain_text = mpl.rc_context({"text.parse_math": False, "font.size": 9})
+
+
+def drawable(values: Floats) -> Floats:
+    """Near the largest float, an axis cannot be laid out."""
+    return np.clip(values, -1e150, 1e150)
 
 
 def png_url(png: io.BytesIO) -> str:

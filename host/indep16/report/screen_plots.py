@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from indep16.api.screening import ScreenResult
 from indep16.auditing.detectors import Floats
-from indep16.report.pictures import plain_text, png_url, short, url
+from indep16.report.pictures import drawable, plain_text, png_url, short, url
 
 _MOST_LABELS, _MOST_SCATTERS, _MOST_POINTS, _SMALL_SIDE = 80, 6, 2000, 280
 
@@ -51,7 +51,10 @@ def small_map(correlations: Floats, keep: Sequence[int], names: Sequence[str]) -
 
 @plain_text
 def strongest_pairs(result: ScreenResult, values: Floats) -> str:
-    findings, values = result.strongest(_MOST_SCATTERS), values[:: 1 + len(values) // _MOST_POINTS]
+    findings, values = (
+        result.strongest(_MOST_SCATTERS),
+        drawable(values[:: 1 + len(values) // _MOST_POINTS]),
+    )
     rows = -(-len(findings) // 3)
     figure = Figure(figsize=(10, 2.9 * rows))
     figure.subplots_adjust(wspace=0.4, hspace=0.35)

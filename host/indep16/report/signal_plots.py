@@ -10,7 +10,7 @@ from indep16.api.checking import check
 from indep16.auditing.detectors import Floats
 from indep16.model.convert import to_samples
 from indep16.model.settings import Settings
-from indep16.report.pictures import plain_text, short, url
+from indep16.report.pictures import drawable, plain_text, short, url
 from indep16_device.layout.signals import BUFFER
 from indep16_device.layout.weights import FEWEST
 
@@ -26,7 +26,7 @@ def signals(values: Floats, names: Sequence[str]) -> str:
     for axes, name, samples in zip(
         figure.subplots(len(names), sharex=True), names, values.T, strict=True
     ):
-        axes.plot(samples[:_MOST_SAMPLES], linewidth=0.7, color="#c2410c")
+        axes.plot(drawable(samples[:_MOST_SAMPLES]), linewidth=0.7, color="#c2410c")
         axes.set(ylabel=short(name))
     axes.set(xlabel="sample" + f", the first {_MOST_SAMPLES:,}" * (len(values) > _MOST_SAMPLES))
     return url(figure)
