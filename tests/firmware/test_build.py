@@ -3,9 +3,12 @@
 import ast
 import subprocess
 import sys
+from itertools import product
+from types import SimpleNamespace
 
 import pytest
 
+from indep16.boards.tuning import tune
 from indep16.model.preprocessor import is_kernel, preprocess
 from indep16.model.sources import board_modules
 from indep16_device.layout.memory import RECORD
@@ -82,6 +85,32 @@ def test_no_store_is_left_at_a_far_constant_index(built):
     assert len(far_stores(ast.parse(source))) == 3
     assert far_stores(ast.parse(built(source))) == []
     assert [store for path in board_modules() for store in far_stores(preprocess(path))] == []
+
+
+def test_tuning_changes_a_kernels_text_and_none_of_its_answers():
+    source = """
+@micropython.viper
+def walk(start: int, step: int) -> int:
+    total, last = start, step
+    for i in range(5):
+        total, last = last, total + (i - step)
+        if total < 0 and last != start:
+            total += 3 * i
+    spare = 0
+    for j in range(4):
+        spare += j if total == j or last >= 0 else -step
+    return total + 100 * spare + 10_000 * start
+"""
+
+    def run(module):
+        names = {"micropython": SimpleNamespace(viper=lambda kernel: kernel)}
+        exec(ast.unparse(module), names)
+        return [names["walk"](*pair) for pair in product(range(-6, 7), repeat=2)]
+
+    tuned = tune(ast.parse(source))
+    assert [argument.arg for argument in tuned.body[0].args.args] == ["_r0", "_r1"]
+    assert not any(isinstance(node, ast.Compare) for node in ast.walk(tuned))
+    assert run(tuned) == run(ast.parse(source))
 
 
 def test_the_device_package_works_by_itself_on_a_pc():

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import mpy_cross
 
+from indep16.boards.tuning import tune
 from indep16.errors import BoardError
 from indep16.model.preprocessor import preprocess
 from indep16.model.sources import ASSEMBLY, FIRMWARE, PACKAGE, board_modules
@@ -61,7 +62,7 @@ class _Unpacker(ast.NodeTransformer):
 def compile_module(module: Path, architecture: str) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, module.name)
-        text = ast.unparse(_Unpacker().visit(preprocess(module)))
+        text = ast.unparse(_Unpacker().visit(tune(preprocess(module))))
         source.write_text(_TIDY * (module.parent.name == "kernels") + text, encoding="utf-8")
         # -O3 drops the line numbers, which cost RAM and would be the preprocessed text's.
         arguments = [f"-march={architecture}", "-O3", "-s", source.name, str(source)]

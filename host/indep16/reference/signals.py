@@ -105,7 +105,7 @@ def decoys(x: Floats, y: Floats, first: int, reach: int) -> tuple[float, float]:
 
 def _smoothness(x: Floats, y: Floats) -> float:
     """Bartlett's factor for a sum's standard deviation, as if both were first-order."""
-    both = np.prod([max(0, v[1:] @ v[:-1] / (v @ v)) for v in (x, y)])
+    both = np.prod([max(0.0, float(v[1:] @ v[:-1] / (v @ v))) for v in (x, y)])
     both = np.clip(both - 1 / len(x), 0, 0.97)
     return float(np.sqrt((1 + both) / (1 - both)))
 
