@@ -6,7 +6,7 @@ STUBS := build/stubs
 # DATA names the folder with the public recordings, for the benchmarks that can use them.
 WITH_DATA := $(if $(DATA),--data $(DATA))
 
-.PHONY: demo test lint train bench power signals subsets error-rates
+.PHONY: demo test test-slow lint train bench power signals subsets error-rates
 .SECONDARY:
 
 demo: .venv/has-core
@@ -15,6 +15,9 @@ demo: .venv/has-core
 test: .venv/has-dev
 	$(BIN)/python -m tools.pico_image || [ -z "$$CI" ]
 	$(BIN)/pytest --numprocesses auto --dist worksteal
+
+test-slow: .venv/has-dev
+	$(BIN)/pytest --numprocesses auto -m slow
 
 lint: .venv/has-dev $(STUBS)
 	$(BIN)/ruff check

@@ -45,7 +45,8 @@ def _fetch_sources(work: Path) -> None:
     _run(*apt, "source", "micropython", "pico-sdk", "tinyusb", folder=work)
 
 
-def _build(work: Path) -> bytes:
+def build(work: Path, manifest: Path | None = None) -> bytes:
+    """A UF2, with the modules of `manifest` frozen in too."""
     _fetch_sources(work)
     (tree,) = work.glob("micropython-*/")
     for library in ("pico-sdk", "tinyusb"):
@@ -59,6 +60,9 @@ def _build(work: Path) -> bytes:
     _edit(port / "CMakeLists.txt", r"(?im)^.*mbedtls.*$", "")
     _edit(port / "mpconfigport.h", r"(SSL_MBEDTLS|HASHLIB_SHA1|CRYPTOLIB)( +)\(1\)", r"\1\2(0)")
     _edit(port / "boards/manifest.py", r"(?m)^require\(.*$", "")
+
+    if manifest:
+        _edit(port / "boards/manifest.py", r"\Z", f"include({str(manifest)!r})\n")
 
     jobs = f"-j{os.cpu_count()}"
     _run("make", jobs, folder=tree / "mpy-cross")
@@ -79,7 +83,7 @@ def main() -> None:
         sys.exit(f"The build needs Debian, with: apt-get install {BUILD_PACKAGES}")
     try:
         with tempfile.TemporaryDirectory() as folder:
-            image = _build(Path(folder))
+            image = build(Path(folder))
     except subprocess.CalledProcessError as error:
         sys.exit(f"{error}\n{error.stderr[-2000:]}")
     emulator.BUILT_IMAGE.parent.mkdir(parents=True, exist_ok=True)

@@ -24,6 +24,11 @@ if TYPE_CHECKING:
     from array import array
     from typing import Any
 
+try:  # `indep16 package` puts the file in a module, for freezing
+    from .frozen_network import open  # type: ignore[import-not-found]
+except ImportError:
+    pass
+
 FILE = __file__.rsplit("network.", 1)[0] + "wide.net"
 
 

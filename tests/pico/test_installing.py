@@ -1,8 +1,10 @@
 """Flashing, the drag-and-drop image, and the link to a real MicroPython under faults."""
 
+import struct
 from pathlib import Path
 
 import pytest
+from littlefs import LittleFS
 
 from indep16.boards import flashing, ports, repl, uf2
 from indep16.boards.board import serving
@@ -69,6 +71,44 @@ def test_the_image_is_whole_sectors_numbered_in_order(base, firmware):
     assert all(block[3] % 4096 == n % 16 * 256 for n, block in enumerate(blocks))
     with pytest.raises(InputError, match="already holds a file system"):
         uf2.combine(image, firmware)
+
+
+def as_another_board(base, family, start, size, extra=b""):
+    """The Pico's MicroPython, relabelled: there is no emulator for the others."""
+    pages = uf2.read(base.read_bytes()).pages
+    code = b"".join(pages[address] for address in sorted(pages)) + extra
+    place = struct.pack("<2I", 0x1020_0000 - 1408 * 1024, 1408 * 1024)
+    assert code.count(place) == 1
+    code = code.replace(place, struct.pack("<2I", start, size))
+    return uf2._pack(uf2._split(code, 0x1000_0000), family)
+
+
+@pytest.mark.parametrize(("family", "header"), [(0xE48BFF59, 4 << 2), (0xE48BFF5A, 11 << 2)])
+def test_a_pico_2s_image_has_its_own_file_system_and_code(cli, base, family, header):
+    magics = 0x0A324655, 0x9E5D5157
+    erratum = uf2._BLOCK.pack(*magics, 0x2000, 0x10FFFF00, 256, 0, 2, 0xE48BFF57, b"", 0x0AB16F30)
+    Path("two.uf2").write_bytes(erratum + as_another_board(base, family, 0x1010_0000, 3 << 20))
+    cli("image", "--base", "two.uf2", "--output", "all.uf2")
+    written = uf2.read(Path("all.uf2").read_bytes())
+    assert (written.preamble, written.family, max(written.pages)) == (erratum, family, 0x103F_FF00)
+    disk = LittleFS(block_size=4096, block_count=768, prog_size=256, mount=False)
+    disk.context.buffer[:] = b"".join(p for at, p in written.pages.items() if at >= 0x1010_0000)
+    disk.mount()
+    with disk.open("lib/indep16_device/checker.mpy", "rb") as file:
+        assert file.read(3)[2] & ~3 == header
+
+
+@pytest.mark.parametrize(
+    ("family", "start", "extra", "words"),
+    [
+        (0x68ED2B88, 0x1010_0000, b"", "not for an RP2040 or RP2350"),
+        (0xE48BFF56, 0, b"", "no file system that is known"),
+        (0xE48BFF56, 0x1010_0000, b"Board MSC", "no file system that is known"),
+    ],
+)
+def test_other_bases_are_refused(base, firmware, family, start, extra, words):
+    with pytest.raises(InputError, match=words):
+        uf2.combine(as_another_board(base, family, start, 1 << 20, extra), firmware)
 
 
 def test_a_cut_off_base_is_refused(base, firmware):

@@ -59,18 +59,23 @@ class _Unpacker(ast.NodeTransformer):
         return node
 
 
-def compile_module(module: Path, architecture: str) -> bytes:
+def compile_text(text: str, name: str, architecture: str) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
-        source = Path(folder, module.name)
-        text = ast.unparse(_Unpacker().visit(tune(preprocess(module))))
-        source.write_text(_TIDY * (module.parent.name == "kernels") + text, encoding="utf-8")
+        source = Path(folder, "module.py")
+        source.write_text(text, encoding="utf-8")
         # -O3 drops the line numbers, which cost RAM and would be the preprocessed text's.
-        arguments = [f"-march={architecture}", "-O3", "-s", source.name, str(source)]
+        arguments = [f"-march={architecture}", "-O3", "-s", name, str(source)]
         process = mpy_cross.run(*arguments, stderr=subprocess.PIPE, text=True)
         complaint = process.communicate()[1]
         if process.returncode:
             raise BoardError(f"mpy-cross failed: {' '.join(complaint.split())}")
         return source.with_suffix(".mpy").read_bytes()
+
+
+def compile_module(module: Path, architecture: str) -> bytes:
+    text = ast.unparse(_Unpacker().visit(tune(preprocess(module))))
+    name = PACKAGE + module.as_posix().rpartition(PACKAGE)[2]  # a frozen module is found by it
+    return compile_text(_TIDY * (module.parent.name == "kernels") + text, name, architecture)
 
 
 def build(architecture: str) -> dict[str, bytes]:

@@ -195,6 +195,17 @@ def _image(parser: ArgumentParser) -> None:
     _autostart(parser)
 
 
+def _package(parser: ArgumentParser) -> None:
+    parser.add_argument("--output", type=Path, required=True, metavar="DIR", dest="folder")
+    parser.add_argument(
+        "--architecture",
+        choices=("armv6m", "xtensa", "xtensawin", "rv32imc"),
+        default="armv6m",
+        help="armv6m for any Cortex-M (the default), xtensawin for an ESP32, rv32imc for RISC-V",
+    )
+    _force(parser)
+
+
 def _bench(parser: ArgumentParser) -> None:
     _board(parser)
     _seed(parser)
@@ -207,6 +218,7 @@ _COMMANDS = {
     "validate": (_validate, "check a board against the float reference, and measure error rates"),
     "flash": (_flash, "install the firmware on a board that runs MicroPython"),
     "image": (_image, "write a UF2 with MicroPython and the firmware, for a blank Pico"),
+    "package": (_package, "write the firmware as a folder for mip, for Thonny or for freezing"),
     "bench": (_bench, "measure a board's cycles, memory and link rate"),
 }
 

@@ -42,7 +42,7 @@ def _is_ours(path: Path, command: str, option: str) -> bool:
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
         if command == "image":  # MicroPython's own UF2 starts the same way
-            return head.startswith(b"UF2\n") and b"indep16_device" in file.read(8 << 20)
+            return head.startswith(b"UF2\n") and b"indep16_device" in file.read(40 << 20)
     return not head or bool(re.match(_OURS[command, option], head))
 
 
