@@ -90,3 +90,9 @@ def test_two_leads_of_one_heart_are_dependent(cli, data):
     options = data / "icu_mixedsignals.csv", "--x", "II", "--y", "III"
     assert cli("check", *options, "--json").json()["verdict"] == "dependent"
     assert cli("monitor", *options).out.endswith("dependent\n")
+
+
+@pytest.mark.parametrize(("rows", "levels"), [(700, 4096), (6000, 1024), (60_000, 4096)])
+def test_a_converters_chance_repeats_are_not_taken_for_held_readings(rng, rows, levels):
+    x, y = rng.integers(levels, size=(2, 100, rows))
+    assert np.isnan(indep16.check(x, y).signal_pvalue).mean() >= 0.93

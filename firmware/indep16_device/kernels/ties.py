@@ -68,7 +68,7 @@ def break_ties(order: ptr32, x: Any, y: Any, channel: int, mask: int) -> None:
     shift = midrank_shift(count)
 
     distinct, previous = count, -1
-    end = pattern = lopsided = tied = expected = repeats = 0
+    end = pattern = lopsided = tied = expected = repeats = rest = 0
     while end < count:
         value = samples[order[end] & mask]
         if value != previous:
@@ -87,9 +87,11 @@ def break_ties(order: ptr32, x: Any, y: Any, channel: int, mask: int) -> None:
         distinct -= run - 1
         lopsided = (lopsided + centre) & _STATE_MASK
         pattern = (pattern + run * run * (centre * centre + 7 * run)) & _STATE_MASK
-        share = (run << 10) // count
+        rest += run << 10  # carried on, since in a long column every share may be under one
+        share = rest // count
+        rest -= share * count
         tied += (share * share >> 5) * share >> 15
-        expected += share * (run - 1) >> 2  # repeats in a shuffle, in 256ths
+        expected += share * (run - 1)  # repeats in a shuffle, in 1024ths
         midrank = (centre >> shift if centre > 0 else -(-centre >> shift)) << RANK_BITS
         row = order[start] & mask
         rows[row] = rows[row] & RANK_MASK | midrank
@@ -105,8 +107,8 @@ def break_ties(order: ptr32, x: Any, y: Any, channel: int, mask: int) -> None:
         record[RECORD.orders] = _orders(order, samples, mask, count)
     record[RECORD.pattern], record[RECORD.tied] = pattern << 1 | int(lopsided != 0), tied
     # Two and a half standard deviations; beyond 2**15 the square could overflow, and need not be.
-    excess = 16 * repeats - (expected >> 4) - 8
-    if excess >> 15 > 0 or (excess > 0 and excess * excess >> 2 > 3 * expected >> 1):
+    excess = 16 * repeats - (expected >> 6) - 8
+    if excess >> 15 > 0 or (excess > 0 and excess * excess >> 2 > 3 * (expected >> 3)):
         record[RECORD.holds] = 1
     if distinct == 1:
         record[RECORD.shape_class] = -1
