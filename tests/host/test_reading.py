@@ -14,6 +14,7 @@ from numpy.testing import assert_array_equal
 from indep16.errors import InputError
 from indep16.reading import ReadOptions, read_table
 from indep16.reading.limits import LIMITS
+from indep16.reading.numeric import to_numbers
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 needs_data = pytest.mark.skipif(
@@ -350,3 +351,45 @@ def test_the_published_workbook_equals_its_csv(by):
     )
     assert (book.names, book.labels) == (text.names, text.labels)
     assert_array_equal(book.values, text.values)
+
+
+def outcome(read, content, **options):
+    try:
+        table = read(content, **options)
+    except InputError as error:
+        return str(error)
+    return table.names, table.values.tobytes(), table.lines.tolist(), table.labels, table.notes
+
+
+LATE_LINES = ["1,2,3", "", "1,,3", "1,2", "1,2,3,4", "0,1,2", "total,2,3", "1,2,1e999", "1,2,3e"]
+LATE_LINES += [f"1,2,{2**60 + 1}", "1,2,1.234", "# 1,2,3", "1,2,3\r4,5,6", " 1 , 2,3 ", "1,2,3 4"]
+
+
+@pytest.mark.parametrize("header", ["a,b,c", "0,1,2", "a,b", "title\n\na,b,c", "5,6,7"])
+@pytest.mark.parametrize("delimiter", ",;\t ")
+def test_a_long_file_reads_in_bulk_as_it_does_cell_by_cell(read, monkeypatch, header, delimiter):
+    rows = [f"{100 + i},{i % 7 - 300},{i % 13}" for i in range(1500)]
+    texts = [
+        "\n".join([header, *rows[:at], late, *rows[at:]]).replace(",", delimiter) + end
+        for late in LATE_LINES
+        for at, end in ((298, ""), (900, "\r\n"), (1500, "\n"))
+    ]
+    in_bulk = [outcome(read, text) for text in texts]
+    monkeypatch.setattr("indep16.reading.bulk.head_of", lambda data: b"")
+    assert in_bulk == [outcome(read, text) for text in texts]
+
+
+@pytest.mark.parametrize("layout", [np.ascontiguousarray, np.asfortranarray])
+@pytest.mark.parametrize("kind", ["<f8", ">f4", "<i2", "?"])
+def test_a_long_array_or_its_text_is_read_whole_and_mostly_in_bulk(read, monkeypatch, kind, layout):
+    values = layout((3 * np.random.default_rng(1).normal(size=(2000, 3))).round(1).astype(kind))
+    text = "\r\n".join(",".join(map(str, row)) for row in values.astype(float).tolist())
+    lengths = []
+    monkeypatch.setattr(
+        "indep16.reading.reader.to_numbers",
+        lambda cells, *rest: lengths.append(len(cells)) or to_numbers(cells, *rest),
+    )
+    for table in read(npy(values)), read(text):
+        assert_array_equal(table.values, values)
+        assert table.lines.tolist() == list(range(1, 2001))
+    assert lengths == 6 * [300]

@@ -1,4 +1,4 @@
-"""The largest input. Every cell is held as a Python string, so cells are what cost memory."""
+"""The largest input. Unless all are plain numbers, each cell is held as a Python string."""
 
 from ..errors import InputError
 

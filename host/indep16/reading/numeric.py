@@ -50,7 +50,7 @@ def find_decimal(cells: Cells, chosen: list[int], lines: list[int], delimiter: s
     suspects = [column for column in chosen if _is_doubtful(cells[:, column], delimiter)]
     if not suspects:
         return "."
-    if mark := _proven_mark(cells[:, chosen]) or _proven_mark(cells):
+    if mark := proven_mark(cells[:, chosen]) or proven_mark(cells):
         return mark
     for column in suspects:
         for line, cell in zip(lines, cells[:, column], strict=True):
@@ -69,7 +69,7 @@ def _is_doubtful(column: Cells, delimiter: str) -> bool:
     return "," in text or (foreign and "." in text)
 
 
-def _proven_mark(cells: Cells) -> str | None:
+def proven_mark(cells: Cells) -> str | None:
     marked = (cell for cell in cells.ravel() if "," in cell or "." in cell)
     fits = ([mark for mark in ".," if _NUMBER[mark].fullmatch(cell)] for cell in marked)
     votes = Counter(islice((marks[0] for marks in fits if len(marks) == 1), 1000))

@@ -12,11 +12,9 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from .columns import Columns
-from .delimited import read_delimited
-from .layout import find_table
+from .grid import read_grid
 from .limits import LIMITS, check_limit
 from .model import ReadOptions, Table
-from .npy import read_npy
 from .numeric import MISSING, Cells, find_decimal, to_numbers
 from .preamble import start_time_rows
 from .wording import quoted
@@ -59,32 +57,22 @@ def _read(
         raise InputError(f"--decimal takes . or , and not {options.decimal!r}")
     if (options.header or 0) < 0:
         raise InputError("--header takes a line number, or 0 for no header")
-    data, suffix = _read_bytes(source), Path(source).suffix.lower()
-    header_line, mark, delimiter = options.header, options.decimal, None
-    if data.startswith(b"PK\3\4") or suffix == ".xlsx":
-        from .workbook import read_workbook  # only workbooks pay for importing calamine
+    data = _read_bytes(source)
+    grid = read_grid(data, Path(source).suffix.lower(), options, by is not None, notes)
+    lines, cells, mark = grid.lines, grid.cells, grid.mark
 
-        rows = read_workbook(data, options, notes)
-    elif options.sheet is not None:
-        raise InputError("--sheet needs an .xlsx workbook")
-    elif data.startswith(b"\x93NUMPY") or suffix == ".npy":
-        rows, header_line, mark = read_npy(data), 0, "."
-    else:
-        rows, delimiter = read_delimited(data, options, notes)
-    header, lines, cells = find_table(rows, header_line, notes)
-
-    columns = Columns(header, notes)
+    columns = Columns(grid.header, notes)
     person = None if by is None else _person_column(columns, by)
     labels = None if person is None else _labels(cells[:, person], columns.names[person], lines)
     chosen = _choose(columns, wanted, exclude, person)
-    if delimiter and not mark:
-        mark = find_decimal(cells, list(chosen), lines, delimiter)
+    if grid.delimiter and not mark:
+        mark = find_decimal(cells, list(chosen), lines, grid.delimiter)
 
-    features: dict[str, NDArray[np.float64]] = {}
+    features: dict[int, NDArray[np.float64]] = {}
     for position, required in chosen.items():
         name, column = columns.names[position], cells[:, position]
         if (numbers := to_numbers(column, name, lines, mark, notes)) is not None:
-            features[name] = numbers
+            features[position] = numbers
             continue
         text = next((cell for cell in column if cell not in MISSING), None)
         content = f"holds text such as {quoted(text)}" if text else "has no values"
@@ -93,13 +81,16 @@ def _read(
         notes.append(f"Left out column {quoted(name)}, which {content}.")
     if not features:
         raise InputError("no column of numbers to read; check --delimiter, --header and --exclude")
-    values = np.column_stack(list(features.values()))
+    values = np.empty((len(features), len(lines) + len(grid.rest))).T  # each column in one piece
+    for own, (position, numbers) in zip(values.T, features.items(), strict=True):
+        own[: len(lines)], own[len(lines) :] = numbers, grid.rest[:, position]
     first = start_time_rows(values, lines, notes)
-    values, lines, labels = values[first:], lines[first:], labels and labels[first:]
+    numbered = np.r_[lines, lines[-1] + 1 + np.arange(len(grid.rest))][first:]
+    values, labels = values[first:], labels and labels[first:]
     if _ends_in_summary(values):
-        notes.append(f"Kept line {lines[-1]}, but it equals the sum or mean of the lines above.")
-    checksum = hashlib.sha256(data).hexdigest()
-    return Table(tuple(features), values, np.array(lines, np.int64), labels, tuple(notes), checksum)
+        notes.append(f"Kept line {numbered[-1]}, but it equals the sum or mean of the lines above.")
+    names = tuple(columns.names[position] for position in features)
+    return Table(names, values, numbered, labels, tuple(notes), hashlib.sha256(data).hexdigest())
 
 
 def _read_bytes(source: str) -> bytes:
@@ -151,10 +142,11 @@ def _choose(
 
 def _ends_in_summary(values: NDArray[np.float64]) -> bool:
     """Whether the last row looks like an unlabelled total. Chance can do that, so it stays."""
-    telling = values[:, (np.abs(values[-1]) > 0) & (values[:-1] != values[-1]).any(axis=0)]
-    if len(values) < 5 or not telling.size:
+    telling = [own for own in values.T if abs(own[-1]) > 0 and (own[:-1] != own[-1]).any()]
+    if len(values) < 5 or not telling:
         return False
     with np.errstate(all="ignore"):
-        sums = np.nansum(telling[:-1], axis=0)
-        means = sums / np.isfinite(telling[:-1]).sum(axis=0)
-        return any(np.allclose(telling[-1], summary, 1e-4, 0) for summary in (sums, means))
+        sums = np.array([np.nansum(own[:-1]) for own in telling])
+        means = sums / [np.isfinite(own[:-1]).sum() for own in telling]
+        last = [own[-1] for own in telling]
+        return any(np.allclose(last, summary, 1e-4, 0) for summary in (sums, means))
