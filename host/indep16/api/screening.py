@@ -150,7 +150,7 @@ class ScreenResult:
     def could_miss(self) -> float:
         # On normal pairs, `wide` is about as strong as Pearson's test with 30% of alpha a side.
         needed = NormalDist().inv_cdf(1 - 0.3 * self.alpha) + NormalDist().inv_cdf(0.8)
-        return round(math.tanh(needed / math.sqrt(max(1e-9, self.rows - 3))), 2)
+        return max(0.01, round(math.tanh(needed / math.sqrt(max(1e-9, self.rows - 3))), 2))
 
     @property
     def too_few_rows(self) -> bool:

@@ -9,9 +9,10 @@ from dataclasses import dataclass, field
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_file_location
-from types import ModuleType, SimpleNamespace
+from types import CodeType, ModuleType, SimpleNamespace
 from typing import Any
 
+from indep16.model import caching
 from indep16.model.preprocessor import preprocess
 from indep16.model.sources import ASSEMBLY, PACKAGE, source_of
 
@@ -33,7 +34,7 @@ class Emitter:
 
     viper: Callable[[Any], Any]
     names: dict[str, Any] = field(default_factory=dict)  # its built-ins, such as ptr32
-    rewrite: Callable[[ast.Module], ast.Module] = lambda module: module
+    rewrite: Callable[[ast.Module], ast.Module] | None = None
 
 
 class Firmware(MetaPathFinder, Loader):
@@ -64,7 +65,12 @@ class Firmware(MetaPathFinder, Loader):
             return surroundings.get(name) or __import__(name, *rest)
 
         vars(module).update(emitter.names, __builtins__=vars(builtins) | {"__import__": find})
-        exec(compile(emitter.rewrite(preprocess(source)), source, "exec"), vars(module))
+
+        def make() -> CodeType:
+            tree = preprocess(source)
+            return compile(emitter.rewrite(tree) if emitter.rewrite else tree, source, "exec")
+
+        exec(make() if emitter.rewrite else caching.bytecode(module.__name__, make), vars(module))
 
 
 def _numba() -> Emitter:

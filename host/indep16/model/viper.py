@@ -1,39 +1,18 @@
 """MicroPython's `micropython` module and viper's built-ins, on top of numba."""
 
-import hashlib
-import tempfile
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache
 from numba.core.types import unliteral
-from platformdirs import user_cache_path
 
+from indep16.model import caching
 from indep16.model.pointers import NUMBA_TYPES, ptr8, ptr16, ptr32, uint
-from indep16.model.sources import FIRMWARE
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
-
-
-def _cache_folder() -> Path | None:
-    """A folder for this exact source: numba alone misses a change in a function's callees."""
-    digest = hashlib.sha256()
-    for source in sorted([*FIRMWARE.rglob("*.py"), *Path(__file__).parent.glob("*.py")]):
-        digest.update(source.read_bytes())
-    folder = user_cache_path("indep16") / "model" / digest.hexdigest()[:16]
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError:
-        return None
-    return folder
-
-
-CACHE = _cache_folder()
 
 
 class _ForgivingCache(FunctionCache):
@@ -57,9 +36,9 @@ def compiled(
 ) -> Callable[Parameters, Result]:
     """Compile on first call, and keep the machine code for later runs."""
     dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE)
+    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(caching.folder())
     try:
-        if CACHE:
+        if caching.folder():
             dispatcher._cache = _ForgivingCache(function)
     finally:
         numba.config.CACHE_DIR = users_folder
