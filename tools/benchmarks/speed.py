@@ -27,7 +27,8 @@ from tools.markdown import table
 Row = list[object]
 _PEER_SCRIPT = """
 import sys, numpy, scipy.stats
-table = numpy.loadtxt(sys.argv[1], delimiter=",", skiprows=1)
+file = sys.argv[1]
+table = numpy.load(file) if "npy" in file else numpy.loadtxt(file, delimiter=",", skiprows=1)
 print(scipy.stats.spearmanr(table).pvalue)
 """
 
@@ -68,7 +69,7 @@ def _api(rng: np.random.Generator) -> Iterator[Row]:
                 os.sched_setaffinity(0, {min(cores)})
                 yield row("the same on one core", check(x, y, network), peer.__name__, theirs)
                 os.sched_setaffinity(0, cores)
-    for samples in (10, 30):
+    for samples in (10, 16, 30):
         few, other = rng.normal(size=(2, 4000, samples))  # one chunk, so one core
         theirs = _seconds(partial(stats.chatterjeexi, few, other, axis=-1))
         yield row(
@@ -89,7 +90,7 @@ def _api(rng: np.random.Generator) -> Iterator[Row]:
     test = partial(dcor.independence.distance_covariance_test, x[0], y[0], num_resamples=199)
     yield row("`check`, wide, each of a million", ours / count, "dcor's test", _seconds(test))
 
-    for rows, features in ((16, 31), (30, 416), (16, 2000)):
+    for rows, features in ((16, 31), (30, 416), (16, 4000)):
         values = rng.normal(size=(rows, features))
         ours = _seconds(lambda values=values: indep16.screen(values).pvalues)  # type: ignore[misc]
         theirs = _seconds(partial(stats.spearmanr, values))
@@ -116,7 +117,9 @@ def _run(arguments: list[str], folder: Path, cache: Path) -> tuple[float, float]
 
 
 def _commands(rng: np.random.Generator, folder: Path) -> Iterator[Row]:
-    for name, shape in {"small": (16, 31), "wide": (16, 416), "long": (100_000, 2)}.items():
+    np.save(folder / "huge.npy", rng.normal(size=(1_000_000, 10)))
+    shapes = {"small": (16, 31), "wide": (16, 416), "long": (100_000, 2), "big": (400_000, 4)}
+    for name, shape in shapes.items():
         header = ",".join(f"c{i}" for i in range(shape[1]))
         np.savetxt(
             folder / f"{name}.csv", rng.normal(size=shape), "%.6f", ",", header=header, comments=""
@@ -127,6 +130,8 @@ def _commands(rng: np.random.Generator, folder: Path) -> Iterator[Row]:
             "check small.csv --x c0 --y c1",
             "check long.csv --x c0 --y c1",
             "screen wide.csv",
+            "screen big.csv",
+            "screen huge.npy",
             "screen small.csv --report page.html",
             "monitor long.csv",
             "validate --buffers 100000",
@@ -135,7 +140,7 @@ def _commands(rng: np.random.Generator, folder: Path) -> Iterator[Row]:
     ):
         run = partial(_run, ["-m", "indep16", *line.split()], folder, folder / f"cache{number}")
         (cold, _), (warm, memory) = run(), min(run(), run())
-        file = next((word for word in line.split() if word.endswith(".csv")), None)
+        file = next((word for word in line.split() if word.endswith((".csv", ".npy"))), None)
         peer = (
             min(_run(["-c", _PEER_SCRIPT, file], folder, folder) for _ in range(2))
             if file
