@@ -40,9 +40,10 @@ def test_the_python_examples(page, monkeypatch):
     assert failed == 0 < attempted
 
 
-def test_the_readme_shows_a_real_result(beside_examples):
-    line, shown = re.search(r"\$ indep16 (.*?)\n(.*?)```", text("README.md"), re.DOTALL).groups()
-    assert beside_examples(line) == shown
+def test_the_readme_shows_real_results(beside_examples):
+    shown = dict(re.findall(r"\$ indep16 (.*?)\n(.*?)```", text("README.md"), re.DOTALL))
+    assert len(shown) == 2
+    assert {line: beside_examples(line) for line in shown} == shown
 
 
 @pytest.mark.parametrize(
