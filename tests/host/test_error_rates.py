@@ -5,7 +5,7 @@ import pytest
 
 import indep16
 from tests.support import at_most
-from tools.benchmarks import error_rates, signals, suites
+from tools.benchmarks import error_rates, signal_suite, signals, suites
 
 
 def assert_calibrated(margins, rng, buffers, count):
@@ -47,6 +47,13 @@ def test_unrelated_drifting_signals_are_seldom_called_dependent(rng, name, count
     assert error_rates.with_drift(signals.DRIFTING[name], rng, buffers, count) <= at_most(
         0.06, buffers, 0.01
     )
+
+
+@pytest.mark.parametrize("count", [36, 51, 64, 66])
+@pytest.mark.parametrize("name", ["hum at 160 Hz", "hum at 333 Hz", "bursts"])
+def test_so_are_short_stretches_of_faint_hum_and_of_bursts(rng, name, count):
+    found = indep16.check(*signal_suite.UNRELATED[name](rng, (4000, count))).dependent
+    assert found.mean() <= at_most(0.05, 4000)
 
 
 @pytest.mark.parametrize("count", [12, 16, 30])

@@ -5,7 +5,10 @@ import pytest
 
 import indep16
 from indep16.model.convert import to_samples
+from indep16.model.network_file import shipped
 from indep16.reference import signals as reference
+from indep16.reference.channel import describe
+from indep16.reference.memory import are_signals
 from tests.support import at_most
 from tools.benchmarks import signal_suite
 
@@ -52,6 +55,14 @@ def test_the_signal_test_agrees_with_its_float_reference(rng, name):
         surprise = -np.log(reference.pvalue(1.0 * x[at], 1.0 * y[at]))
         errors.append(abs(np.log(result.signal_pvalue[at]) + surprise) / (1 + surprise))
     assert np.quantile(errors, 0.75) < 0.15
+
+
+@pytest.mark.parametrize("name", ["hum at 250 Hz", "bursts", "AR(0.5)", "white"])
+def test_so_does_the_choice_of_that_test(rng, name):
+    x, y = map(to_samples, signal_suite.UNRELATED[name](rng, (600, 90)))
+    channels = (describe(shipped(), own, 0, np.arange(600), at) for at, own in enumerate((x, y)))
+    chosen = ~np.isnan(indep16.check(x, y).signal_pvalue)
+    assert (chosen == are_signals(*channels)).mean() >= 0.96
 
 
 @pytest.mark.parametrize("lag", [-8, 0, 3, 15])

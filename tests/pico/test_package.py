@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from indep16.boards.board import open_board
+from indep16.model.settings import Settings
+from tests.support import assert_as_the_model
 from tools import pico_image
 
 
@@ -15,7 +17,7 @@ def assert_passes_its_self_test(pico):
         assert board.passes_whole_self_test()
 
 
-def test_a_copied_folder_runs_and_holds_nothing_of_an_earlier_one(cli, boot):
+def test_a_copied_folder_runs_and_holds_nothing_of_an_earlier_one(cli, boot, rng):
     cli("package", "--output", "out")
     Path("out/indep16_device/kernels/stale.mpy").touch()
     Path("out/notes.txt").write_text("mine")
@@ -26,7 +28,8 @@ def test_a_copied_folder_runs_and_holds_nothing_of_an_earlier_one(cli, boot):
     }
     assert not any("stale" in path for path in files)
     assert Path("out/notes.txt").read_text() == "mine"
-    assert_passes_its_self_test(boot(files))
+    with open_board(boot(files).url) as board:
+        assert_as_the_model(board, rng, 4, 24, Settings())
 
 
 def test_a_users_own_manifest_is_kept(cli):

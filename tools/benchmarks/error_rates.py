@@ -11,13 +11,13 @@ from numpy.random import Generator
 
 import indep16
 from indep16.model.convert import to_samples
-from tools.benchmarks import signals, suites
+from tools.benchmarks import signal_suite, signals, suites
 from tools.benchmarks.signals import Floats, Signal
 from tools.markdown import table
 
 ALPHAS = (0.05, 0.01, 0.001, 0.0001)
 _CLOSELY = (12, 16, 30, 51)
-_DRIFT_COUNTS = (5, 8, 12, 16, 30, 64, 65, 150)
+_DRIFT_COUNTS = (5, 8, 12, 16, 20, 30, 64, 65, 150)
 
 
 def shuffled_features(folder: Path) -> Signal:
@@ -85,6 +85,9 @@ def main() -> None:
         [name, *(with_drift(pair, rng, 40_000 if n <= 64 else 10_000, n) for n in _DRIFT_COUNTS)]
         for name, pair in signals.DRIFTING.items()
     ]
+    for name in ("hum at 250 Hz", "bursts"):
+        pairs = (signal_suite.UNRELATED[name](rng, (10_000, n)) for n in _DRIFT_COUNTS)
+        rows.append([name, *(indep16.check(*pair).dependent.mean() for pair in pairs)])
     for name, rho in {"Withheld: ρ = 0.9": 0.9, "Withheld: copies": 1}.items():
         rows.append([name, *(withheld(rho, rng, 10_000, n) for n in _DRIFT_COUNTS)])
     show(table(["Samples", *map(str, _DRIFT_COUNTS)], rows))

@@ -3,18 +3,35 @@
 Long channels that drift go to the signal test instead.
 """
 
+import sys
+from typing import TYPE_CHECKING
+
 import micropython
 from micropython import const
 
 from ..layout.memory import ANSWER, RANK_BITS, RECORD, SORT, WIDE
 from ..layout.outcomes import UNIT
-from ..layout.weights import MOST_SHORT
+from ..layout.weights import FEWEST_FOR_LIKENESS, MOST_SHORT
 from .integers import log, root
+
+if TYPE_CHECKING:
+    from .likeness import likeness
 
 _FEWEST_FOR_MEMORY = const(12)  # with fewer samples, only a trend can be told from chance
 _LIMIT = const(340)  # in 256ths of a standard deviation; it rises by 12 a sample from 12 to 16
 _NEVER_BELOW = const((_LIMIT * _LIMIT >> 8) ** 2)
+_ALIKE = const(410)
+_ALIKE_IN_SIZE = const(768)
 _FIVE_PERCENT = const(4538)  # its logarithm, in parts per billion
+
+
+def load_likeness() -> None:
+    global likeness
+    from .likeness import likeness
+
+
+if sys.implementation.name != "micropython":  # a PC compiles every branch
+    load_likeness()
 
 
 @micropython.viper
@@ -60,7 +77,17 @@ def drifting(address: int, first: int, second: int) -> int:
     held = x[RECORD.holds] & y[RECORD.holds]
     memory, trend = x[RECORD.memory] * y[RECORD.memory], x[RECORD.trend] * y[RECORD.trend]
     memory = memory if memory > trend else trend
-    if held == 0 and (memory >> 8) * count * count < _NEVER_BELOW:
+    surprise = alike = 0
+    plain_to_see = held | int((memory >> 8) * count * count >= _NEVER_BELOW)
+    if plain_to_see or count >= FEWEST_FOR_LIKENESS:
+        surprise = _FIVE_PERCENT - int(log(word[WIDE.answer + ANSWER.pvalue]))
+        surprise = 0 if surprise < 0 else 204 if surprise > 2040 else surprise // 10
+    if count >= FEWEST_FOR_LIKENESS:
+        alike = int(
+            int(likeness(address, first, second, count >> 2, 0)) > _ALIKE + surprise
+            or int(likeness(address, first, second, 3, 1)) > _ALIKE_IN_SIZE + surprise
+        )
+    if plain_to_see | alike == 0:
         return 0
 
     # Unrelated drifts agree in their course, but not in what is new in each sample.
@@ -77,12 +104,10 @@ def drifting(address: int, first: int, second: int) -> int:
     if 2 * (plain if plain > 0 else -plain) == x[RECORD.squares] + y[RECORD.squares]:
         if rises & falls < 0:
             return 0  # unrelated drifts make a copy only by never turning
-    elif held:
-        return 1  # a sensor that had no new reading repeats both
+    elif held | alike:  # a sensor that had no new reading repeats both
+        return 1
     spread = int(root(x[RECORD.squares] << 8)) * int(root(y[RECORD.squares] << 8)) >> 8
     agreement = (agreement if agreement > 0 else -agreement) // spread
     drift = (int(root(int(root(memory)) << 4)) - 77 * agreement // 256) * int(root(count << 8)) >> 4
-    surprise = _FIVE_PERCENT - int(log(word[WIDE.answer + ANSWER.pvalue]))
-    surprise = 0 if surprise < 0 else 2048 if surprise > 2048 else surprise
     rise = 0 if count < _FEWEST_FOR_MEMORY else 4 if count > 16 else count - _FEWEST_FOR_MEMORY
-    return int(drift > _LIMIT + 12 * rise + surprise // 10)
+    return int(drift > _LIMIT + 12 * rise + surprise)

@@ -5,6 +5,7 @@ from .notation import Block, i32, u8, u16
 FORMAT = 2
 CHECK_MASK = (1 << 30) - 1
 FEWEST, MOST_SHORT = 5, 64  # each count of samples in this range has its own calibration
+FEWEST_FOR_LIKENESS = 17  # with fewer samples, too little of any hum can be seen
 LONGER, LONGEST = 97, 256  # longer columns share three, which change at these counts
 SIZES = MOST_SHORT - FEWEST + 4
 

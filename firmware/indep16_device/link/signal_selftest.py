@@ -3,9 +3,11 @@
 from array import array
 from typing import TYPE_CHECKING
 
+from ..layout.memory import WIDE
 from ..layout.protocol import WATCH_PART
 from ..layout.weights import HEADER
-from ..network import header
+from ..network import header, shared, wide_memory
+from ..words import address_of
 from .progress import evidence
 from .selftest import folded
 
@@ -26,10 +28,21 @@ def _table() -> "list[array[int]]":
     return rows
 
 
+def _likeness_digest() -> int:
+    from ..kernels.channel import describe
+    from ..kernels.likeness import likeness
+
+    memory, rows = wide_memory(WIDE.WORDS, 16), _table()[:16]
+    x, y = (array("H", [row[column] + 9999 for row in rows]) for column in (0, 1))
+    describe(address_of(memory), x, y, shared(16))
+    place = address_of(memory), memory[WIDE.x_record], memory[WIDE.y_record]
+    return folded(0, array("i", [likeness(*place, 4, of_sizes) for of_sizes in (0, 1)]))
+
+
 def long_digest(busy: "Callable[[], object]" = tuple) -> int:
     from ..screening.screen import Screen
 
-    screen, digest = Screen(3, examples=_ROWS), 0
+    digest, screen = _likeness_digest(), Screen(3, examples=_ROWS)
     for row in _table():
         screen.add(row)
     while screen.step():

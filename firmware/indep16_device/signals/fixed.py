@@ -81,7 +81,7 @@ def _remembers(address: int, record: int) -> int:
 
 @micropython.viper
 def _echoes(address: int, strong: int, other: int) -> int:
-    """Whether a column's memory, too faint to show alone, follows a strong one's from lag to lag.
+    """Whether a column's memory, too faint to show alone, follows the other's from lag to lag.
 
     Even faint hum makes a correlation with strong hum.
     """
@@ -108,7 +108,7 @@ def are_signals(address: int, first: int, second: int) -> int:
         first, second = second, first
     if word[second + RECORD.serial] != _NONE:
         return 1
-    return int(_echoes(address, first, second)) if word[first + RECORD.serial] == _STRONG else 0
+    return int(_echoes(address, first, second)) if word[first + RECORD.serial] != _NONE else 0
 
 
 @micropython.viper

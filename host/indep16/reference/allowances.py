@@ -34,6 +34,20 @@ def with_ties(x: Channel, y: Channel, pvalue: Floats, coarse: Floats) -> Floats:
     )
 
 
+def _likeness(x: Floats, y: Floats, lags: int, limit: Floats) -> Floats:
+    """Positive where the autocorrelations are too alike, and the correlation not very strong."""
+    count = x.shape[1]
+    x, y = (own - own.mean(axis=1, keepdims=True) for own in (x, y))
+    x, y = (own / np.linalg.norm(own, axis=1, keepdims=True).clip(min=1e-6) for own in (x, y))
+    a, b = (
+        np.array([np.vecdot(own[:, k:], own[:, :-k]) + 1 / count for k in range(1, lags + 1)])
+        for own in (x, y)
+    )
+    shared = np.vecdot(x, y) ** 2
+    size = (count * (a * b).sum(axis=0) - 2 * lags * shared) / lags**0.5
+    return np.asarray(np.minimum(size - limit, 4 * (0.55 - shared)))
+
+
 def drift(x: Channel, y: Channel, pvalue: Floats) -> Floats:
     """In standard deviations; positive where a finding is withheld. For up to 64 samples."""
     count = x.midranks.shape[1]
@@ -46,8 +60,13 @@ def drift(x: Channel, y: Channel, pvalue: Floats) -> Floats:
         trend = trend * 0.64 * (ranks @ time) ** 2 / (time @ time)
         news.append(ranks[:, 1:] - lag1[:, None] * ranks[:, :-1])
     size = np.sqrt(count) * (np.maximum(memory, trend) ** 0.25 - 0.3 * np.abs(np.vecdot(*news)))
-    limit = 1.328 + 0.047 * np.clip(count - 12, 0, 4) + 0.1 * np.log(0.05 / pvalue).clip(0, 8)
+    surprise = 0.1 * np.log(0.05 / pvalue).clip(0, 8)
+    limit = 1.328 + 0.047 * np.clip(count - 12, 0, 4) + surprise
     is_copy = np.abs(np.vecdot(x.midranks, y.midranks)) > 1 - 1e-9
     turns = (np.diff(x.midranks) > 0).any(axis=1) & (np.diff(x.midranks) < 0).any(axis=1)
     held = np.minimum(x.holds, y.holds) / 4
+    if count > 16:
+        levels = _likeness(x.midranks, y.midranks, count // 4, 1.6 + surprise)
+        sizes = _likeness(np.abs(x.midranks), np.abs(y.midranks), 3, 3 + surprise)
+        held = np.maximum(held, np.maximum(levels, sizes))
     return np.where(is_copy, np.where(turns, -1, size - limit), np.maximum(size - limit, held))
