@@ -372,7 +372,7 @@ def test_a_long_file_reads_in_bulk_as_it_does_cell_by_cell(read, monkeypatch, he
     texts = [
         "\n".join([header, *rows[:at], late, *rows[at:]]).replace(",", delimiter) + end
         for late in LATE_LINES
-        for at, end in ((298, ""), (900, "\r\n"), (1500, "\n"))
+        for at, end in ((7, "\n"), (298, ""), (900, "\r\n"), (1500, "\n"))
     ]
     in_bulk = [outcome(read, text) for text in texts]
     monkeypatch.setattr("indep16.reading.bulk.head_of", lambda data: b"")

@@ -17,6 +17,7 @@ HEAD_ROWS = 300
 _HEAD = re.compile(rb"(?:[^\n]*\n){%d}" % HEAD_ROWS)
 _NUMERALS = b"0123456789+-.eE \r\n"
 _EXACT = 2**53  # beyond it, a whole number may lose digits
+_MANY_DIGITS = re.compile(r"[^.eE]{16}")
 
 
 def head_of(data: bytes) -> bytes:
@@ -37,6 +38,8 @@ def rest_of(data: bytes, delimiter: str, cells: Cells) -> NDArray[np.float64] | 
     if not delimiter.isascii() or text.translate(None, _NUMERALS + delimiter.encode()):
         return None
     if delimiter in ";\t" and b"." in text and proven_mark(cells) != ".":
+        return None
+    if any(map(_MANY_DIGITS.match, cells.ravel())):
         return None
     rows = text.count(b"\n") + 1
     check_shape(rows + len(cells) - 1, cells.shape[1])
