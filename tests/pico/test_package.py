@@ -1,5 +1,6 @@
 """The three ways to install the folder that `indep16 package` writes."""
 
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -17,25 +18,41 @@ def assert_passes_its_self_test(pico):
         assert board.passes_whole_self_test()
 
 
-def test_a_copied_folder_runs_and_holds_nothing_of_an_earlier_one(cli, boot, rng):
-    cli("package", "--output", "out")
-    Path("out/indep16_device/kernels/stale.mpy").touch()
-    Path("out/notes.txt").write_text("mine")
-    cli("package", "--output", "out")
-    files = {
-        f"lib/{path.relative_to('out').as_posix()}": path.read_bytes()
-        for path in Path("out/indep16_device").rglob("*.*")
+def contents(folder):
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes()
+        for path in Path(folder).rglob("*")
+        if path.is_file()
     }
-    assert not any("stale" in path for path in files)
-    assert Path("out/notes.txt").read_text() == "mine"
+
+
+def test_a_copied_folder_runs(cli, boot, rng):
+    cli("package", "--output", "out")
+    files = {f"lib/indep16_device/{k}": v for k, v in contents("out/indep16_device").items()}
     with open_board(boot(files).url) as board:
         assert_as_the_model(board, rng, 4, 24, Settings())
 
 
-def test_a_users_own_manifest_is_kept(cli):
-    Path("manifest.py").write_text("# mine")
-    assert "--force" in cli("package", "--output", ".", status=2).err
-    assert [path.read_text() for path in Path().iterdir()] == ["# mine"]
+def test_writing_it_again_replaces_ours_alone(cli):
+    mine = dict.fromkeys(["notes.txt", "indep16_device/my.json", "indep16_frozen/my.mpy"], b"mine")
+    cli("package", "--output", "out")
+    for name, content in mine.items():
+        Path("out", name).write_bytes(content)
+    for folder in ("out", "fresh"):
+        cli("package", "--output", folder, "--architecture", "rv32imc")
+    assert contents("out") == contents("fresh") | mine
+
+
+def test_an_edited_manifest_is_kept_and_a_failure_changes_nothing(cli):
+    cli("package", "--output", "out")
+    for name in ("manifest.py", "package.json"):
+        Path("out", name).write_text(Path("out", name).read_text() + " ")
+    shutil.rmtree("out/indep16_frozen")
+    Path("out/indep16_frozen").touch()
+    before, again = contents("out"), ("package", "--output", "out", "--architecture", "rv32imc")
+    assert "your package.json and manifest.py" in cli(*again, status=2).err
+    assert "could not be written" in cli(*again, "--force", status=2).err
+    assert contents("out") == before
 
 
 @pytest.mark.slow

@@ -1,13 +1,16 @@
 """The built firmware as a folder: for mip, for copying by hand, and for freezing."""
 
 import json
+import re
+from pathlib import Path
 
 from indep16.boards import compiling
-from indep16.model.sources import PACKAGE
+from indep16.model.sources import ASSEMBLY, PACKAGE
 from indep16_device import __version__
 
-MARK = b"# Written by `indep16 package`."
-_MANIFEST = MARK + b' Include it in your own manifest.py.\nfreeze_mpy("frozen")\n'
+_FROZEN = "indep16_frozen"
+_MANIFEST = f'# Include this in your own manifest.py.\nfreeze_mpy("{_FROZEN}")\n'.encode()
+ONLY_FOR_CORTEX_M = [f"{top}/{PACKAGE}/kernels/{ASSEMBLY}.mpy" for top in (".", _FROZEN)]
 _NETWORK_IN_FLASH = """from io import BytesIO
 def open(name, mode):
     return BytesIO({!r})
@@ -31,6 +34,14 @@ def _frozen(files: dict[str, bytes], architecture: str) -> dict[str, bytes]:
     return modules | {f"{name}.mpy": compiling.compile_text(source, f"{name}.py", architecture)}
 
 
+def is_ours(file: Path) -> bool:
+    """Whether a file in the place of one of the folder's is an earlier one, and unedited."""
+    if file.name == "package.json":
+        index = rf'{{"version": "[^"]*", "urls": \[(\[("{PACKAGE}/[^"]*"(, )?)+\](, )?)+\]}}'
+        return bool(re.fullmatch(index.encode(), file.read_bytes()))
+    return file.name != "manifest.py" or file.read_bytes() == _MANIFEST
+
+
 def package(architecture: str) -> dict[str, bytes]:
     """The folder's files, by their paths within it."""
     files = {
@@ -40,7 +51,7 @@ def package(architecture: str) -> dict[str, bytes]:
     index = {"version": __version__, "urls": [[path, path] for path in files]}
     return {
         **files,
-        **{f"frozen/{path}": code for path, code in _frozen(files, architecture).items()},
-        "package.json": json.dumps(index, indent=1).encode(),
+        **{f"{_FROZEN}/{path}": code for path, code in _frozen(files, architecture).items()},
+        "package.json": json.dumps(index).encode(),
         "manifest.py": _MANIFEST,
     }
