@@ -12,7 +12,9 @@ def clear(word: ptr32, start: int, end: int) -> None:
 
 
 def zeros(words: int) -> "array[int]":
-    memory = array("i", range(words))  # the one way to size an array without a second copy
+    if hasattr(array, "__mul__"):  # as a PC's has
+        return array("i", (0,)) * words
+    memory = array("i", range(words))  # a board's one way to size an array without a second copy
     clear(memory, 0, words)
     return memory
 

@@ -11,7 +11,6 @@ MONOTONE, CURVED, ACTIVITY = 1, 2, 3  # kinds of dependence; they index `verdict
 
 # A channel's streams: its level and its distance from its mean, and then its level and its
 # activity at the slower scales. Each has a scale in samples, and a reach in its own steps.
-LEVEL, DISTANCE = 0, 1
 STREAM_PLANS = ((1, 96), (1, 56), (4, 32), (4, 32), (12, 20), (12, 16), (48, 14))
 STREAMS = len(STREAM_PLANS)
 
