@@ -6,6 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn, TypeVar
 
+from indep16_device import __version__
+
 Number = TypeVar("Number", int, float)
 SENSOR_DEFAULTS = _PINS, _RATE, _LED = (26, 27), 100, "LED"
 
@@ -196,7 +198,14 @@ def _image(parser: ArgumentParser) -> None:
 
 
 def _package(parser: ArgumentParser) -> None:
-    parser.add_argument("--output", type=Path, required=True, metavar="DIR", dest="folder")
+    parser.add_argument(
+        "--output",
+        type=Path,
+        required=True,
+        metavar="DIR",
+        dest="folder",
+        help="the folder to write to",
+    )
     parser.add_argument(
         "--architecture",
         choices=("armv6m", "xtensa", "xtensawin", "rv32imc"),
@@ -228,6 +237,7 @@ def build_parser() -> ArgumentParser:
         prog="indep16",
         description="Tell from a few examples, or from live signals, what depends on what.",
     )
+    parser.add_argument("--version", action="version", version=f"indep16 {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, (add_options, summary) in _COMMANDS.items():
         add_options(commands.add_parser(name, help=summary, description=summary))

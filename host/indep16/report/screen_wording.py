@@ -117,7 +117,9 @@ def everyone(result: PeopleResult) -> list[str]:
         f"{_rule(result.max_correlation)} in their pooled evidence: "
         + ", ".join(result.keep_names),
         f"Each person's own subset has {min(sizes)} to {max(sizes)} features, "
-        f"and {median(sizes):g} is usual.",
+        f"and {median(sizes):g} is usual."
+        if min(sizes) < max(sizes)
+        else f"Each person's own subset has {sizes[0]} of the features.",
         *[f"{few} people have too few rows for a lone finding among this many pairs."] * bool(few),
         "Most often kept: "
         + ", ".join(f"{result.names[at]} ({result.kept_share[at]:.0%})" for at in often),
