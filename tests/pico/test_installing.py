@@ -7,7 +7,7 @@ import pytest
 from littlefs import LittleFS
 
 from indep16.boards import flashing, ports, repl, uf2
-from indep16.boards.board import serving
+from indep16.boards.board import open_board, serving
 from indep16.errors import InputError
 from indep16.model.settings import Settings
 from tests.pico.conftest import PATIENCE
@@ -57,11 +57,12 @@ def test_ctrl_c_reaches_the_repl_and_the_users_program_runs_after_the_server(boo
         assert b"soft reboot" in repl.read_until(port, b"the user's own program", 60)
 
 
-def test_the_image_boots_and_monitors_by_itself(cli, boot, base):
+def test_the_image_boots_and_monitors_by_itself(cli, boot, base, rng):
     cli("image", "--base", base, "--output", "all.uf2", "--autostart")
     pico = boot(Path("all.uf2").read_bytes())
     wait_for(lambda: pico.events("led-high"))
-    assert "PASSED" in cli("validate", "--board", pico.url, "--buffers", 12).out
+    with open_board(pico.url) as board:
+        assert_as_the_model(board, rng, 12, 16, Settings())
 
 
 def test_the_image_is_whole_sectors_numbered_in_order(base, firmware):

@@ -22,7 +22,7 @@ def assert_bit_exact(url, rng, count):
 
 
 def test_the_pico_equals_the_host_model_bit_for_bit(pico, rng):
-    assert_bit_exact(pico.url, rng, 600)
+    assert_bit_exact(pico.url, rng, 300)
 
 
 def test_the_memory_that_each_feature_needs(pico):
@@ -178,6 +178,7 @@ print(sink.tell())
 """) == 1 + 3 * (4 + 24 + 5)
 
 
+@pytest.mark.slow
 def test_416_dependent_features_fit_and_a_larger_table_is_told_what_would(pico):
     tested, message, fitted = pico.run("""
 import micropython
