@@ -11,7 +11,7 @@ from indep16.api import pooling
 from indep16.api.arrays import as_table
 from indep16.api.running import Choice, local_screen
 from indep16.api.screening import ScreenResult, in_column_order
-from indep16.auditing.audit import Audited, clean
+from indep16.auditing.audit import Audited, clean_people
 from indep16.auditing.detectors import Floats
 from indep16.errors import InputError
 from indep16.model.settings import Settings
@@ -152,12 +152,7 @@ def screen_people(
     """
     settings = Settings(alpha, seed, ordered)
     features, labels = _labels(table, by)
-    tables, left_out = {}, {}
-    for label, own in replace(as_table(features), labels=tuple(labels)).by_person().items():
-        try:
-            tables[label] = clean(own)
-        except InputError as error:
-            left_out[label] = str(error)
+    tables, left_out = clean_people(replace(as_table(features), labels=tuple(labels)))
     if not tables:
         raise InputError(f"no person can be tested: {next(iter(left_out.values()), 'no rows')}")
     screener = partial(ScreenResult, local_screen)

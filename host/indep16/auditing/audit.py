@@ -1,6 +1,7 @@
 """What is wrong with a table, found before it is tested."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -75,18 +76,24 @@ def clean(table: Table) -> Audited:
     return Audited(table, audit, np.flatnonzero(ordered | hollow).tolist())
 
 
-def clean_each(table: Table, by: str | None = None) -> tuple[dict[str, Audited], list[str]]:
-    """Clean each person's rows. People who cannot be tested are named in the notes."""
-    people, notes, refusals = {}, list(table.notes), []
+def clean_people(table: Table) -> tuple[dict[Any, Audited], dict[Any, str]]:
+    """Each person's clean rows; and for each who cannot be tested, the reason."""
+    people, left_out = {}, {}
     for person, rows in table.by_person().items():
         try:
             people[person] = clean(rows)
         except InputError as error:
-            refusals.append(f"{by or 'person'} {person!r} has {error}" if person else str(error))
-            notes.append(f"Left out {person}: {error}.")
+            left_out[person] = str(error)
+    return people, left_out
+
+
+def clean_each(table: Table, by: str | None = None) -> tuple[dict[str, Audited], list[str]]:
+    """Clean each person's rows. People who cannot be tested are named in the notes."""
+    people, left_out = clean_people(table)
     if not people:
-        others = f" No other of the {len(refusals)} people can be tested either." * (
-            len(refusals) > 1
-        )
-        raise InputError(" ".join([f"{refusals[0]}.{others}", *table.notes]))
-    return people, notes
+        person, reason = next(iter(left_out.items()))
+        refusal = f"{by or 'person'} {person!r} has {reason}." if person else f"{reason}."
+        if len(left_out) > 1:
+            refusal += f" No other of the {len(left_out)} people can be tested either."
+        raise InputError(" ".join([refusal, *table.notes]))
+    return people, [*table.notes, *(f"Left out {who}: {why}." for who, why in left_out.items())]
