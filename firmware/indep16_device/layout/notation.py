@@ -17,7 +17,7 @@ def _declaring(code: str) -> Callable[..., int]:
     return lambda *shape: Field(code, shape)  # type: ignore[return-value]
 
 
-u8, u16, i16, i32 = map(_declaring, "BHhi")
+u8, u16, i32 = map(_declaring, "BHi")
 
 
 class Block:

@@ -20,11 +20,6 @@ def _names(node: ast.AST) -> set[str]:
     return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
 
 
-def _is_pure(node: ast.AST) -> bool:
-    calls = (part for part in ast.walk(node) if isinstance(part, ast.Call))
-    return all(ast.unparse(call.func) in ("int", "uint", *_POINTERS) for call in calls)
-
-
 def _as_word(test: ast.expr) -> ast.expr:
     """A condition that tests a word against zero, where one can."""
     word: ast.expr
