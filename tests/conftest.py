@@ -37,7 +37,6 @@ def cli(capsys, tmp_path, monkeypatch):
         except SystemExit as stop:
             code = stop.code
         out, err = capsys.readouterr()
-        err = "".join(line for line in err.splitlines(True) if "compiling for" not in line)
         assert code == status, err or out
         return SimpleNamespace(out=out, err=err, json=lambda: json.loads(out))
 

@@ -1,4 +1,4 @@
-"""Loads the parts of the network file, and the code, that the counts of samples in use need."""
+"""Loads the parts of the network file that the counts of samples in use need."""
 
 from binascii import crc32
 from typing import TYPE_CHECKING
@@ -11,7 +11,6 @@ from .layout.weights import (
     CHECK_MASK,
     COMMON,
     FEWEST,
-    FEWEST_FOR_LIKENESS,
     FORMAT,
     HEADER,
     LONGER,
@@ -111,8 +110,4 @@ def shared(count: int, fewest: int = 0) -> int:
         if low <= first and last <= high:
             return address_of(image) + COMMON.WORDS + (last - low) * SIZE.WORDS
     _loaded.setdefault((first, last), _load(first, last))  # another thread may have been quicker
-    if count >= FEWEST_FOR_LIKENESS:
-        from .kernels.drift import load_likeness
-
-        load_likeness()
     return shared(count, fewest)

@@ -27,7 +27,7 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    """Import on first use: NumPy and numba would make `indep16 --help` wait."""
+    """Import on first use: NumPy and LLVM would make `indep16 --help` wait."""
     for home, names in _HOMES.items():
         if name in names:
             globals()[name] = getattr(import_module(f"indep16.api.{home}"), name)

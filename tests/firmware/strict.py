@@ -25,6 +25,12 @@ def fits(value, bits=32):
     return value
 
 
+def shift(count):
+    if count > 31:  # processors differ in what this gives
+        raise OverflowError(f"a shift by {count}")
+    return count
+
+
 class Pointer:
     def __init__(self, target):
         if isinstance(target, int | Pointer):
@@ -77,7 +83,10 @@ class _CheckArithmetic(ast.NodeTransformer):
     def visit_BinOp(self, node):
         if isinstance(node.op, ast.BitAnd) and getattr(node.right, "value", 0) == 2**30 - 1:
             return node  # the random number generator wraps on purpose
-        return ast.Call(ast.Name("_fits", ast.Load()), [self.generic_visit(node)], [])
+        self.generic_visit(node)
+        if isinstance(node.op, ast.LShift | ast.RShift):
+            node.right = ast.Call(ast.Name("_shift", ast.Load()), [node.right], [])
+        return ast.Call(ast.Name("_fits", ast.Load()), [node], [])
 
     def visit_AugAssign(self, node):
         value = ast.parse(ast.unparse(node.target), mode="eval").body
@@ -90,8 +99,8 @@ def _check_kernels(module):
     return ast.fix_missing_locations(module)
 
 
-_BUILT_INS = {**POINTERS, "uint": lambda word: word % 2**32, "_fits": fits}
-sys.meta_path.insert(0, Firmware(PACKAGE, lambda: Emitter(viper, _BUILT_INS, _check_kernels)))
+_BUILT_INS = {**POINTERS, "uint": lambda word: word % 2**32, "_fits": fits, "_shift": shift}
+sys.meta_path.insert(0, Firmware(PACKAGE, Emitter(viper, _BUILT_INS, _check_kernels)))
 
 
 def load(module=""):

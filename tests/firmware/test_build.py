@@ -83,8 +83,8 @@ def test_no_store_is_left_at_a_far_constant_index(built):
         "@micropython.viper\ndef f(w: ptr32):\n w[300] = 1\n w[1 << 9] += 2\n w[-1], w[3] = 4, 5"
     )
     assert len(far_stores(ast.parse(source))) == 3
-    assert far_stores(ast.parse(built(source))) == []
-    assert [store for path in board_modules() for store in far_stores(preprocess(path))] == []
+    assert far_stores(tune(ast.parse(built(source)))) == []
+    assert [store for path in board_modules() for store in far_stores(tune(preprocess(path)))] == []
 
 
 def test_tuning_changes_a_kernels_text_and_none_of_its_answers():

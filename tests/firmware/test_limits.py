@@ -106,13 +106,9 @@ def test_the_firmware_has_no_floats_and_nothing_of_the_hosts(source):
 
 
 @pytest.mark.parametrize("architecture", sorted(set(compiling.ARCHITECTURES.values())))
-def test_the_firmware_compiles_and_only_cortex_m_gets_assembly(architecture):
-    files = compiling.build(architecture)
-    assert ("lib/indep16_device/kernels/thumb.mpy" in files) == (architecture == "armv6m")
-    assert (
-        compiling.ARCHITECTURES[files["lib/indep16_device/kernels/wide.mpy"][2] >> 2]
-        == architecture
-    )
+def test_the_firmware_compiles_for_every_processor(architecture):
+    code = compiling.build(architecture)["lib/indep16_device/kernels/verdict.mpy"]
+    assert compiling.ARCHITECTURES[code[2] >> 2] == architecture
 
 
 def test_roots_and_logarithms(rng):

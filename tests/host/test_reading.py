@@ -324,7 +324,7 @@ def test_any_text_gives_a_table_or_one_line(tmp_path_factory, pieces, header):
 def test_importing_loads_no_heavy_library():
     code = "import sys, indep16.reading; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"pandas", "scipy", "numba", "python_calamine"} & set(loaded)
+    assert not {"pandas", "scipy", "llvmlite", "python_calamine"} & set(loaded)
 
 
 @needs_data

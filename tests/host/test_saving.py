@@ -69,10 +69,10 @@ def test_a_cache_that_is_damaged_or_cannot_be_written_costs_only_time(path, tmp_
         subprocess.run([sys.executable, "-c", program], env=environment, check=True)
 
     run(path / "below a file")
-    for kind in ("*.nbc", "*.nbi"):
+    for kind in ("integers.root.*", "*.kernels.integers.*"):
         run(tmp_path / "cache")
         (file,) = (tmp_path / "cache").rglob(kind)
-        file.write_bytes(file.read_bytes()[:40])
+        file.write_bytes(file.read_bytes()[:-9])
     run(tmp_path / "cache")
 
 

@@ -68,29 +68,23 @@ def test_a_checker_and_the_check_command_start_in_a_small_heap(
     assert pico.run(LEAVE_FREE.format(48_000) + check) == "cannot tell"
 
 
-def test_each_assembly_twin_equals_its_viper_loop(pico):
+def test_vipers_own_code_gives_the_same_answers(boot, rng):
+    assert_bit_exact(boot(compiling.build("armv6m", llvm=False)).url, rng, 40)
+
+
+def test_a_compiled_kernel_takes_and_refuses_arguments_as_viper_does(pico):
     assert pico.run("""
-import random
-from array import array
-from indep16_device import Checker
-from indep16_device.kernels import channel, paper, portable, thumb, wide
-def answers(twins):
-    for module in (channel, paper, wide):
-        for name in ("sort_samples", "product", "tally"):
-            setattr(module, name, getattr(twins, name))
-    random.seed(1)
-    for turn, checker in enumerate(4 * checkers):
-        bits, places = 2 + turn // 2, range(checker.samples)
-        x, y = (array("H", [random.getrandbits(bits) for _ in places]) for _ in "xy")
-        if checker.network == "wide":
-            checker.number = 0
-        checker.check(x, y)
-        yield checker._memory[:]
-checkers = [Checker("paper")] + [Checker(samples=n) for n in (5, 9, 16, 33, 64)]
-installed = wide.tally is thumb.tally
-both = zip(list(answers(thumb)), list(answers(portable)))
-print(json.dumps([installed] + [one == other for one, other in both]))
-""") == 25 * [True]
+from indep16_device.kernels.integers import log
+from indep16_device.words import clear
+def refused(*arguments):
+    try:
+        log(*arguments)
+    except TypeError:
+        return True
+words = bytearray(b"12345678")
+print(json.dumps([log(True), log(1 << 30), clear(words, 1, 2), list(words[3:5]),
+                  refused(), refused(1, 2), refused("1")]))
+""") == [0, 5324, None, [52, 0], True, True, True]
 
 
 def test_nothing_allocates_and_wrong_arrays_are_refused(pico):
@@ -244,7 +238,8 @@ def test_a_miscompiled_kernel_fails_the_self_test(cli, boot, firmware, tmp_path)
     source.write_text(
         (FIRMWARE / "kernels/paper.py").read_text().replace("r = 2 * (xy", "r = 3 * (xy")
     )
-    wrong = {f"{compiling.FOLDER}/kernels/paper.mpy": compiling.compile_module(source, "armv6m")}
+    path = f"{compiling.FOLDER}/kernels/paper.mpy"
+    wrong = {path: compiling.llvm_module(source, "armv6m")}
     out = cli("validate", "--board", boot(firmware | wrong).url, "--buffers", 20, status=1).out
     assert "FAILED: the self-test failed and" in out
 

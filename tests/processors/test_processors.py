@@ -84,7 +84,7 @@ def store(word: ptr32) -> int:
     ptr16(word)[400] = ptr8(word)[500] = word[300] + word[301]
     return int(sum((word[200], word[125])))
 """)
-    code = compiling.compile_module(source, ARCHITECTURES[kind])
+    code = compiling.viper_module(source, ARCHITECTURES[kind])
     program = f"f = open('far.mpy', 'wb'); f.write({code}); f.close(); import far\n"
     with ports.open_port(board) as port:
         assert repl.run(port, program + "print(far.store(bytearray(1600)))", 2, 20) == (

@@ -18,7 +18,7 @@ from scipy import stats
 
 import indep16
 from indep16.benchmark.measuring import measure
-from indep16.boards import emulator
+from indep16.boards import compiling, emulator, uf2
 from indep16.boards.ports import PICO_SIM
 from tools.benchmarks import signal_suite
 from tools.benchmarks.signal_peers import phase_randomisation
@@ -165,6 +165,11 @@ def main() -> None:
         heads = ["Command", "Cold", "Warm", "Memory", "A SciPy script on the file"]
         show(table(heads, _commands(rng, Path(folder))))
     show(json.dumps(measure(PICO_SIM, options.seed), indent=2))
+    show("With viper's own code, as an Xtensa has it:")
+    image = uf2.combine(emulator.base_image().read_bytes(), compiling.build("armv6m", llvm=False))
+    with emulator.running(image) as url:
+        figures = measure(url, options.seed)
+    show(json.dumps({name: own for name, own in figures.items() if "cycles" in name}, indent=2))
 
 
 if __name__ == "__main__":

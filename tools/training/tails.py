@@ -33,14 +33,11 @@ _SCORE = WIDE.answer + ANSWER.score
 @numba.njit(nogil=True)
 def _value(task: Any, pairing: Words) -> int:
     """The score, or a quarter of the agreement. A copy has its own p-value, so it counts as 0."""
-    word, address, size, perfect, monotone = task
+    word, compare, address, size, perfect, monotone = task
     start = word[_Y] + _ROWS
     for i in range(len(pairing)):
         word[start + i] = pairing[i]
-    if len(pairing) > MOST_SHORT:
-        long.compare(address, size, word[_X], word[_Y])
-    else:
-        wide.compare(address, size, word[_X], word[_Y])
+    compare(address, size, word[_X], word[_Y])
     agreement = abs(word[_AGREEMENT])
     return (
         0 if agreement == perfect else min(agreement >> 2, VALUES - 1) if monotone else word[_SCORE]
@@ -113,13 +110,9 @@ def tail(
     word, size = np.array(network.wide_memory(LONG.WORDS, count), np.int32), network.shared(count)
     word[word[_X] + RECORD.shape_class], word[word[_Y] + RECORD.shape_class] = classes
     word[word[_X] + _ROWS :][:count] = np.arange(count)
-    task = (
-        word,
-        word.ctypes.data >> 2,
-        size,
-        count * (count**2 - 1) // 3 if count <= MOST_SHORT else -1,
-        monotone,
-    )
+    compare: Any = long.compare if count > MOST_SHORT else wide.compare
+    perfect = count * (count**2 - 1) // 3 if count <= MOST_SHORT else -1
+    task = word, compare.machine_code, word.ctypes.data >> 2, size, perfect, monotone
     if count <= _MOST_COUNTED:
         return _above(_count_all(task, count, math.factorial(count))) / math.factorial(count)
 

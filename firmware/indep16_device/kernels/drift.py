@@ -3,9 +3,6 @@
 Long channels that drift go to the signal test instead.
 """
 
-import sys
-from typing import TYPE_CHECKING
-
 import micropython
 from micropython import const
 
@@ -13,9 +10,7 @@ from ..layout.memory import ANSWER, RANK_BITS, RECORD, SORT, WIDE
 from ..layout.outcomes import UNIT
 from ..layout.weights import FEWEST_FOR_LIKENESS, MOST_SHORT
 from .integers import log, root
-
-if TYPE_CHECKING:
-    from .likeness import likeness
+from .likeness import likeness
 
 _FEWEST_FOR_MEMORY = const(12)  # with fewer samples, only a trend can be told from chance
 _LIMIT = const(340)  # in 256ths of a standard deviation; it rises by 12 a sample from 12 to 16
@@ -23,15 +18,6 @@ _NEVER_BELOW = const((_LIMIT * _LIMIT >> 8) ** 2)
 _ALIKE = const(410)
 _ALIKE_IN_SIZE = const(768)
 _FIVE_PERCENT = const(4538)  # its logarithm, in parts per billion
-
-
-def load_likeness() -> None:
-    global likeness
-    from .likeness import likeness
-
-
-if sys.implementation.name != "micropython":  # a PC compiles every branch
-    load_likeness()
 
 
 @micropython.viper

@@ -22,38 +22,44 @@ from .jobs import Jobs, Request
 from .wire import seal, unseal
 
 _FRAME = const(protocol.REQUEST + protocol.TRAILER)
+_DAMAGED = const(-1)
+_JOB = const(-2)
 
 
 @micropython.viper
-def _answer(
-    request: Any, reply: Any, table: Any, x: Any, y: Any, paper: int, wide: int, size: int
-) -> int:
-    """Answer a check and return its frame's size; return 0 for damage, and -1 for a job."""
+def _take(request: Any, table: Any, paper: int, wide: int) -> int:
+    """Give both networks a check's settings, and return its flags; or say why it is no check."""
     if not unseal(request, _FRAME, table):
-        return 0
+        return _DAMAGED
     if ptr8(request)[CHECKING.command] != protocol.CHECK:
-        return -1
-    asked, answer = ptr32(request), ptr32(reply)
-    answer[0] = asked[0]
-    flags = ptr8(asked)[CHECKING.flags]
-    x_flip = 0x8000 if flags & protocol.X_SIGNED else 0
-    y_flip = 0x8000 if flags & protocol.Y_SIGNED else 0
+        return _JOB
+    asked, flags = ptr32(request), ptr8(request)[CHECKING.flags]
+    for network in range(2):
+        word = ptr32((wide if network else paper) << 2)
+        word[SORT.x_flip] = 0x8000 if flags & protocol.X_SIGNED else 0
+        word[SORT.y_flip] = 0x8000 if flags & protocol.Y_SIGNED else 0
+    word[WIDE.ordered], word[WIDE.alpha] = flags & protocol.IN_ORDER, asked[CHECKING.alpha]
+    word[WIDE.seed] = asked[CHECKING.seed] & LARGEST_SEED
+    word[WIDE.number] = asked[CHECKING.number] & LARGEST_SEED
+    return flags
+
+
+@micropython.viper
+def _answer(request: ptr8, reply: Any, table: Any, paper: int, wide: int) -> int:
+    """Frame the networks' answers, and return the frame's size."""
+    answer, flags = ptr32(reply), request[CHECKING.flags]
+    answer[0] = ptr32(request)[0]
     answer = ptr32(int(answer) + protocol.HEADER)
     if flags & protocol.PAPER:
         word = ptr32(paper << 2)
-        word[SORT.x_flip], word[SORT.y_flip] = x_flip, y_flip
-        ptr16(answer)[PAPER_REPLY.outcome] = int(evaluate_paper(paper, 0, x, y))
+        ptr16(answer)[PAPER_REPLY.outcome] = word[PAPER.outcome]
         ptr16(answer)[PAPER_REPLY.code] = word[PAPER.code]
         for i in range(3):
             answer[PAPER_REPLY.functionals + i] = word[PAPER.r + i]
         answer = ptr32(int(answer) + PAPER_REPLY.BYTES)
     if flags & protocol.WIDE:
         word = ptr32(wide << 2)
-        word[SORT.x_flip], word[SORT.y_flip] = x_flip, y_flip
-        word[WIDE.ordered], word[WIDE.alpha] = flags & protocol.IN_ORDER, asked[CHECKING.alpha]
-        word[WIDE.seed] = asked[CHECKING.seed] & LARGEST_SEED
-        word[WIDE.number] = asked[CHECKING.number] & LARGEST_SEED
-        ptr16(answer)[WIDE_REPLY.outcome] = int(evaluate_wide(wide, size, x, y))
+        ptr16(answer)[WIDE_REPLY.outcome] = word[WIDE.answer + ANSWER.outcome]
         ptr16(answer)[WIDE_REPLY.score] = word[WIDE.answer + ANSWER.score]
         answer[WIDE_REPLY.pvalue] = word[WIDE.answer + ANSWER.pvalue]
         answer = ptr32(int(answer) + WIDE_REPLY.BYTES)
@@ -94,17 +100,22 @@ class Server:
     @micropython.native
     def serve(self) -> None:
         """Read and answer one request. A check allocates nothing."""
-        read, write, request, reply, table, x, y, paper, wide, sizes = self._at_hand
+        read, write, request, reply, table, x, y, paper, wide, size = self._at_hand
         if self.wanted == 1:  # out of step: skip to the end of a frame
             read(self._byte)
             if self._byte[0] == protocol.END:
                 self.wanted = _FRAME
             return
         read(request)
-        size = _answer(request, reply, table, x, y, paper, wide, sizes)
-        if size > 0:
-            write(reply, size)
-        elif size:
+        flags = _take(request, table, paper, wide)
+        if flags >= 0:
+            # Called from here, they are the very code that a Checker runs, and not copies of it.
+            if flags & protocol.PAPER:
+                evaluate_paper(paper, 0, x, y)
+            if flags & protocol.WIDE:
+                evaluate_wide(wide, size, x, y)
+            write(reply, _answer(request, reply, table, paper, wide))
+        elif flags == _JOB:
             self._run_job()
         elif request[_FRAME - 1] != protocol.END:
             self.wanted = 1

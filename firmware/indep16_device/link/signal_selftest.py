@@ -3,7 +3,9 @@
 from array import array
 from typing import TYPE_CHECKING
 
-from ..layout.memory import WIDE
+from ..kernels.verdict import evaluate
+from ..layout.memory import ANSWER, WIDE
+from ..layout.outcomes import CERTAIN
 from ..layout.protocol import WATCH_PART
 from ..layout.weights import HEADER
 from ..network import header, shared, wide_memory
@@ -14,7 +16,7 @@ from .selftest import folded
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-_ROWS = 104
+_ROWS, _SHORT = 104, 20
 
 
 def _table() -> "list[array[int]]":
@@ -28,27 +30,30 @@ def _table() -> "list[array[int]]":
     return rows
 
 
-def _likeness_digest() -> int:
-    from ..kernels.channel import describe
-    from ..kernels.likeness import likeness
-
-    memory, rows = wide_memory(WIDE.WORDS, 16), _table()[:16]
-    x, y = (array("H", [row[column] + 9999 for row in rows]) for column in (0, 1))
-    describe(address_of(memory), x, y, shared(16))
-    place = address_of(memory), memory[WIDE.x_record], memory[WIDE.y_record]
-    return folded(0, array("i", [likeness(*place, 4, of_sizes) for of_sizes in (0, 1)]))
-
-
-def long_digest(busy: "Callable[[], object]" = tuple) -> int:
+def _screen_digest(rows: "list[array[int]]", busy: "Callable[[], object]") -> int:
     from ..screening.screen import Screen
 
-    digest, screen = _likeness_digest(), Screen(3, examples=_ROWS)
-    for row in _table():
+    digest, screen = 0, Screen(3, examples=len(rows), alpha=CERTAIN // 2)
+    for row in rows:
         screen.add(row)
     while screen.step():
         busy()
     for first, second in ((0, 1), (1, 2)):
         digest = folded(digest, screen.entry(first, second))
+        busy()
+    return digest
+
+
+def long_digest(busy: "Callable[[], object]" = tuple) -> int:
+    """A long screen and a short one, and checks of samples enough to be tested for hum."""
+    rows = _table()
+    digest = _screen_digest(rows, busy) ^ _screen_digest(rows[:_SHORT], busy)
+    memory, size = wide_memory(WIDE.WORDS, _SHORT), shared(_SHORT)
+    memory[WIDE.alpha], memory[WIDE.ordered] = CERTAIN // 2, 1
+    for start in range(0, _ROWS - _SHORT, 6):
+        x, y = (array("H", [row[k] + 9999 for row in rows[start : start + _SHORT]]) for k in (0, 1))
+        evaluate(address_of(memory), size, x, y)
+        digest = folded(digest, memory[WIDE.answer : WIDE.answer + ANSWER.WORDS])
         busy()
     return digest
 

@@ -72,16 +72,15 @@ def choose(
 def test(address: int, size: int, job: int, count: int, only_strength: int) -> None:
     """Answer the batch, for a table of up to 64 examples with no gaps."""
     own = ptr32(job << 2)
-    compare_one, correlate_one = compare, correlate  # finding a global costs 200 cycles
     for number in range(count):
         entry = entry_at(job, number)
         first, second = record_of(own, entry[ENTRY.first]), record_of(own, entry[ENTRY.second])
         if only_strength:
             entry[ANSWER.correlation] = int(correlation(address, first, second, 0))
         else:
-            compare_one(address, size, first, second)
+            compare(address, size, first, second)
             decide(address, size, first, second)
-            correlate_one(address, size, first, second)
+            correlate(address, size, first, second)
             keep_answer(entry, address)
         entry[ENTRY.rows] = own[SWEEP.examples]
 

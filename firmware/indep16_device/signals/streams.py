@@ -212,7 +212,6 @@ def _advance(address: int, start: int, count: int) -> None:
         stream[STREAM.fresh] = 0
 
     level = ptr32((address + start + plans[0]) << 2)
-    score_of = _score  # finding a global costs 200 cycles
     low, high = 0xFFFF, 0
     for row in range(count):
         sample = channel[row]
@@ -234,7 +233,7 @@ def _advance(address: int, start: int, count: int) -> None:
                 if clock % plan[STREAM_PLAN.scale]:
                     continue
                 if stream[STREAM.gathered]:
-                    score = int(score_of(at, stream[STREAM.pending] // stream[STREAM.gathered]))
+                    score = int(_score(at, stream[STREAM.pending] // stream[STREAM.gathered]))
                     stream[STREAM.pending] = stream[STREAM.gathered] = 0
             elif sample + 1 != channel[CHANNEL.previous] and level[STREAM.news] >= 2 * number:
                 value = pending = sample << 6
@@ -246,7 +245,7 @@ def _advance(address: int, start: int, count: int) -> None:
                     )
                     # A root's mean is even, however few of the samples are news.
                     pending = int(root(level[STREAM.residual] << 4)) << 6
-                score = int(score_of(at, value))
+                score = int(_score(at, value))
                 channel[CHANNEL.pending + number] += pending
                 channel[CHANNEL.gathered + number] += 1
             _append(stream, plan[STREAM_PLAN.reach], score)

@@ -49,17 +49,16 @@ def _require(same: object, what: str) -> None:
         raise WrongAnswerError(f"the board's answer for {what} is wrong: run `indep16 validate`")
 
 
-def _network_figures(measured: Figures, x: Samples, y: Samples, suffix: str) -> Figures:
+def _network_figures(measured: Figures, x: Samples, y: Samples) -> Figures:
     figures = {}
     for network, field in (("paper", "functionals"), ("wide", "pvalue")):
         own = measured[network]
         _require(
             np.array_equal(own["answers"], batch.run(network, x, y, Settings())[field]), network
         )
-        figures[f"{network}_cycles{suffix}"] = round(np.mean(own["cycles"]))
-        if not suffix:
-            figures[f"{network}_cycles_most"] = round(max(own["cycles"]))
-            figures[f"{network}_cycles_new_arrays"] = round(np.mean(own["new_arrays"]))
+        figures[f"{network}_cycles"] = round(np.mean(own["cycles"]))
+        figures[f"{network}_cycles_most"] = round(max(own["cycles"]))
+        figures[f"{network}_cycles_new_arrays"] = round(np.mean(own["new_arrays"]))
     return figures
 
 
@@ -89,13 +88,12 @@ def _on_board(connection: Connection, rng: np.random.Generator) -> Figures:
     _require(measured["screen"]["keep"] == screen.keep(), "the screen")
     files = compiling.build(compiling.architecture_of(measured["mpy"]))
     return {
-        **_network_figures(measured["installed"], x, y, ""),
+        **_network_figures(measured["installed"], x, y),
         "wide_cycles_32_samples": round(np.mean(measured["twice"]["cycles"])),
         "screen_pair_cycles": round(measured["screen"]["cycles"]),
         "heap_bytes": max(network["heap"] for network in measured["installed"].values()),
         "float_cycles": round(np.mean(baseline["cycles"])),
         "float_heap_bytes": baseline["heap"],
-        **_network_figures(measured["portable"], x, y, "_without_assembly"),
         "flash_bytes": sum(map(len, files.values())),
         "import_ram_bytes": measured["import_bytes"],
         "import_ms": round(measured["import_us"] / 1000),

@@ -124,12 +124,4 @@ def main(buffers: "Any", examples: "Any") -> None:
     pairs = [(a[0] + b[0], a[1] + b[1]) for a, b in zip(buffers[::2], buffers[1::2])]
     figures["twice"] = wide_profile(Checker(samples=32), pairs)
     figures["screen"] = screen(examples)
-
-    from indep16_device.kernels import channel, paper, portable, wide
-
-    for module in (channel, paper, wide):
-        for name in ("sort_samples", "product", "tally"):
-            if hasattr(module, name):
-                setattr(module, name, getattr(portable, name))
-    figures["portable"] = networks(buffers)
     print(json.dumps(figures))

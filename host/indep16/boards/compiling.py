@@ -3,14 +3,21 @@
 import ast
 import subprocess
 import tempfile
+from functools import partial
+from operator import attrgetter
 from pathlib import Path
 
 import mpy_cross
 
+from indep16.boards.hollowing import hollow
+from indep16.boards.mpy import with_code
 from indep16.boards.tuning import tune
 from indep16.errors import BoardError
-from indep16.model.preprocessor import preprocess
-from indep16.model.sources import ASSEMBLY, FIRMWARE, PACKAGE, board_modules
+from indep16.model import caching
+from indep16.model.preprocessor import is_kernel, preprocess
+from indep16.model.sources import FIRMWARE, PACKAGE, board_modules, module_name
+from indep16.native.for_board import PROCESSORS, compile_kernel
+from indep16.native.kernels import find
 
 FOLDER = f"lib/{PACKAGE}"
 # By the number in `sys.implementation._mpy`. Code for the smallest Cortex-M runs on them all.
@@ -72,18 +79,40 @@ def compile_text(text: str, name: str, architecture: str) -> bytes:
         return source.with_suffix(".mpy").read_bytes()
 
 
-def compile_module(module: Path, architecture: str) -> bytes:
-    text = ast.unparse(_Unpacker().visit(tune(preprocess(module))))
+def _compile_text_of(module: Path, tree: ast.Module, architecture: str) -> bytes:
     name = PACKAGE + module.as_posix().rpartition(PACKAGE)[2]  # a frozen module is found by it
-    return compile_text(_TIDY * (module.parent.name == "kernels") + text, name, architecture)
+    return compile_text(ast.unparse(_Unpacker().visit(tree)), name, architecture)
 
 
-def build(architecture: str) -> dict[str, bytes]:
+def viper_module(module: Path, architecture: str) -> bytes:
+    """With viper's own machine code."""
+    tree = tune(preprocess(module))
+    tree.body[:0] = ast.parse(_TIDY * (module.parent.name == "kernels")).body
+    return _compile_text_of(module, tree, architecture)
+
+
+def llvm_module(module: Path, architecture: str) -> bytes:
+    """With LLVM's machine code, which is smaller and faster. Methods keep viper's."""
+    tree = hollow(module)
+    functions = sorted(filter(is_kernel, ast.walk(tree)), key=attrgetter("lineno"))
+    makers = [
+        partial(compile_kernel, find(module, own.name), architecture) if own in tree.body else None
+        for own in functions
+        if isinstance(own, ast.FunctionDef)
+    ]
+    return with_code(_compile_text_of(module, tree, architecture), makers)
+
+
+def build(architecture: str, llvm: bool = True) -> dict[str, bytes]:
     """The firmware's files, by their paths on the board."""
-    files = {f"{FOLDER}/wide.net": (FIRMWARE / "wide.net").read_bytes()}
-    for module in board_modules():
-        only_inline = module.stem != "__init__" and len(preprocess(module).body) == 1
-        if not only_inline and (module.stem != ASSEMBLY or architecture == "armv6m"):
-            path = module.relative_to(FIRMWARE).with_suffix(".mpy").as_posix()
-            files[f"{FOLDER}/{path}"] = compile_module(module, architecture)
-    return files
+    make = llvm_module if llvm and architecture in PROCESSORS else viper_module
+
+    def compiled(module: Path) -> bytes:
+        name = f"{module_name(module)}.{architecture}.{make.__name__}"
+        return caching.kept(name, partial(make, module, architecture))
+
+    modules = board_modules()
+    paths = [module.relative_to(FIRMWARE).with_suffix(".mpy").as_posix() for module in modules]
+    files = {"wide.net": (FIRMWARE / "wide.net").read_bytes()}
+    files |= zip(paths, map(compiled, modules), strict=True)
+    return {f"{FOLDER}/{path}": content for path, content in files.items()}

@@ -7,7 +7,6 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +14,7 @@ from numpy.typing import NDArray
 from indep16.boards import repl
 from indep16.boards.ports import PORT_ERRORS, Connection
 from indep16.errors import BoardError
-from indep16.model.viper import compiled
+from indep16.model.loops import seal_requests
 from indep16_device.layout import protocol
 from indep16_device.link import wire
 
@@ -39,12 +38,6 @@ class Greeting:
     network_digest: int
     release: str
     board: str
-
-
-@compiled
-def _seal_all(frames: Bodies, table: Any) -> None:
-    for i in range(len(frames)):
-        wire.seal(frames[i], protocol.REQUEST, table)
 
 
 def request(command: int, flags: int = 0, payload: bytes = b"") -> Bodies:
@@ -89,7 +82,7 @@ class Link:
         frames = np.zeros((len(bodies), _FRAME), np.uint8)
         frames[:, : protocol.REQUEST] = bodies
         frames[:, 2:4] = (first + np.arange(len(bodies))).astype("<u2")[:, None].view(np.uint8)
-        _seal_all(frames, self._table)
+        seal_requests(frames, len(frames), self._table)
         return first, frames.view(f"V{_FRAME}").ravel().tolist()
 
     def _replies(self) -> Iterator[bytearray]:

@@ -5,12 +5,11 @@ import re
 from pathlib import Path
 
 from indep16.boards import compiling
-from indep16.model.sources import ASSEMBLY, PACKAGE
+from indep16.model.sources import PACKAGE
 from indep16_device import __version__
 
 _FROZEN = "indep16_frozen"
 _MANIFEST = f'# Include this in your own manifest.py.\nfreeze_mpy("{_FROZEN}")\n'.encode()
-ONLY_FOR_CORTEX_M = [f"{top}/{PACKAGE}/kernels/{ASSEMBLY}.mpy" for top in (".", _FROZEN)]
 _NETWORK_IN_FLASH = """from io import BytesIO
 def open(name, mode):
     return BytesIO({!r})

@@ -13,6 +13,7 @@ from indep16.model.preprocessor import is_kernel
 
 _COMMUTING = (ast.Add, ast.Mult, ast.BitAnd, ast.BitOr, ast.BitXor)
 _POINTERS = ("ptr8", "ptr16", "ptr32")
+_SAFE_STORE_INDICES = range(256)
 _TURNS = 6  # a guess at how often a loop goes round
 
 
@@ -66,6 +67,24 @@ class _Expressions(ast.NodeTransformer):
                 ):
                     pairs = zip(targets, values, strict=True)
                     return [ast.copy_location(ast.Assign([a], b), node) for a, b in pairs]
+        return node
+
+
+class _FarStoreMender(ast.NodeTransformer):
+    """Gives each store at a far constant index its index in a variable.
+
+    For an ESP32, mpy-cross 1.29 compiles such a store with the register that holds the table of
+    names, so that some later lookup fails or crashes.
+    """
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
+        self.generic_visit(node)
+        constant = not any(isinstance(part, ast.Name) for part in ast.walk(node.slice))
+        near = getattr(node.slice, "value", None) in _SAFE_STORE_INDICES
+        if isinstance(node.ctx, ast.Store) and constant and not near:
+            # The value of `name := x` is x itself, still a constant, so read the name again.
+            name, load = ast.Name("_far", ast.Store()), ast.Name("_far", ast.Load())
+            node.slice = ast.BinOp(ast.NamedExpr(name, node.slice), ast.BitAnd(), load)
         return node
 
 
@@ -144,9 +163,11 @@ def _fill_registers(kernel: ast.FunctionDef) -> None:
 
 
 def tune(module: ast.Module) -> ast.Module:
-    """Methods are left alone, since they handle objects."""
+    """Methods handle objects, so they are only mended."""
     for kernel in filter(is_kernel, module.body):
         assert isinstance(kernel, ast.FunctionDef)
         _Expressions().visit(kernel)
         _fill_registers(kernel)
+    for function in filter(is_kernel, ast.walk(module)):
+        _FarStoreMender().visit(function)
     return ast.fix_missing_locations(module)

@@ -9,24 +9,10 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext, redirect_stdout
 from typing import Any
 
-from numba.core import event
-
 from indep16.cli import printable
 from indep16.cli.saving import STANDARD_OUTPUT, check_outputs
 
 _SPELLINGS = str.maketrans({"≤": "<=", "≥": ">=", "±": "+/-", "ρ": "rho", "×": "x", "…": "..."})
-
-
-class _CompileNotice(event.Listener):
-    told = False
-
-    def on_start(self, _: Any) -> None:
-        if not self.told:
-            self.told = True
-            print("indep16: compiling for this computer; later runs start at once", file=sys.stderr)
-
-    def on_end(self, _: Any) -> None:
-        pass
 
 
 def _plainly(error: UnicodeError) -> tuple[str, int]:
@@ -42,7 +28,6 @@ def prepare(options: Namespace) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="indep16")
-    event.register("numba:compile", _CompileNotice())
 
 
 def say(*lines: str) -> None:

@@ -37,8 +37,6 @@ def run(options: Namespace) -> int:
         _write_all(files)
     except OSError as error:
         raise InputError(f"{options.folder} could not be written: {error.strerror}") from error
-    for path in {folder / name for name in packaging.ONLY_FOR_CORTEX_M} - files.keys():
-        path.unlink(missing_ok=True)
     say(
         f"Wrote the firmware for {options.architecture} to {folder}. To install it, do one of:",
         f"  run `mpremote mip install {shlex.quote(str(folder / 'package.json'))}`",

@@ -1,1 +1,1 @@
-"""The firmware's own source, compiled by numba: the host's fast, bit-exact model of a board."""
+"""The firmware's own source, compiled for a PC: the host's fast, bit-exact model of a board."""

@@ -1,44 +1,36 @@
 """Where compiled firmware is kept between runs. A cache that fails costs only time."""
 
 import hashlib
-import marshal
-import sys
-import tempfile
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from types import CodeType
 
+import llvmlite
 from platformdirs import user_cache_path
 
 from indep16.model.sources import FIRMWARE
 
+_HOST = Path(__file__).parents[1]
+_SOURCES = FIRMWARE, _HOST / "model", _HOST / "native", _HOST / "boards"
+
 
 @cache
-def folder() -> Path | None:
-    """A folder for this exact source: numba alone misses a change in a function's callees."""
-    digest = hashlib.sha256(bytes(FIRMWARE))
-    for source in sorted([*FIRMWARE.rglob("*.py"), *Path(__file__).parent.glob("*.py")]):
+def _folder() -> Path:
+    """One for this exact source, and for all that compiles it."""
+    digest = hashlib.sha256(bytes(FIRMWARE) + llvmlite.__version__.encode())
+    for source in sorted(file for folder in _SOURCES for file in folder.rglob("*.py")):
         digest.update(source.read_bytes())
-    own = user_cache_path("indep16") / "model" / digest.hexdigest()[:16]
-    try:
-        own.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=own).close()
-    except OSError:
-        return None
-    return own
+    return user_cache_path("indep16") / "model" / digest.hexdigest()[:16]
 
 
-def bytecode(name: str, make: Callable[[], CodeType]) -> CodeType:
-    if not (own := folder()):
-        return make()
-    file = own / f"{name}.{sys.implementation.cache_tag}"
-    try:
-        code: CodeType = marshal.loads(zlib.decompress(file.read_bytes()))  # zlib sees any damage
-    except (OSError, zlib.error):
-        code = make()
-        with suppress(OSError):
-            file.write_bytes(zlib.compress(marshal.dumps(code)))
-    return code
+def kept(name: str, make: Callable[[], bytes]) -> bytes:
+    file = _folder() / name
+    with suppress(OSError, zlib.error):  # zlib sees any damage
+        return zlib.decompress(file.read_bytes())
+    content = make()
+    with suppress(OSError):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(zlib.compress(content))
+    return content

@@ -2,19 +2,21 @@
 
 import ast
 import builtins
+import marshal
 import sys
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_file_location
-from types import CodeType, ModuleType, SimpleNamespace
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
 from indep16.model import caching
 from indep16.model.preprocessor import preprocess
-from indep16.model.sources import ASSEMBLY, PACKAGE, source_of
+from indep16.model.sources import PACKAGE, source_of
+from indep16.model.viper import BUILT_INS, viper
 
 _SURROUNDINGS = {
     "gc": SimpleNamespace(collect=lambda: None),  # slow here, and there is no small heap to tidy
@@ -33,14 +35,15 @@ class Emitter:
     """What stands in for viper."""
 
     viper: Callable[[Any], Any]
-    names: dict[str, Any] = field(default_factory=dict)  # its built-ins, such as ptr32
-    rewrite: Callable[[ast.Module], ast.Module] | None = None
+    names: dict[str, Any]  # its built-ins, such as ptr32
+    rewrite: Callable[[ast.Module], ast.Module] = lambda module: module
+    cached: bool = False
 
 
 class Firmware(MetaPathFinder, Loader):
-    """Serves the firmware as `package`. `emitter` is called late, since numba is slow to import."""
+    """Serves the firmware as `package`."""
 
-    def __init__(self, package: str, emitter: Callable[[], Emitter]) -> None:
+    def __init__(self, package: str, emitter: Emitter) -> None:
         self._package, self._emitter = package, emitter
 
     def find_spec(
@@ -49,15 +52,13 @@ class Firmware(MetaPathFinder, Loader):
         parts, source = name.split("."), source_of(name)
         if parts[0] != self._package or parts[1:2] == ["layout"] or not source.is_file():
             return None
-        if parts[-1] == ASSEMBLY:
-            raise ModuleNotFoundError("only Cortex-M boards get the assembly twins", name=name)
         folders = [str(source.parent)] if source.stem == "__init__" else None
         return spec_from_file_location(
             name, source, loader=self, submodule_search_locations=folders
         )
 
     def exec_module(self, module: ModuleType) -> None:
-        emitter, source = self._emitter(), source_of(module.__name__)
+        emitter, source = self._emitter, source_of(module.__name__)
         micropython = SimpleNamespace(viper=emitter.viper, native=lambda function: function)
         surroundings = _SURROUNDINGS | {"micropython": micropython}
 
@@ -66,20 +67,14 @@ class Firmware(MetaPathFinder, Loader):
 
         vars(module).update(emitter.names, __builtins__=vars(builtins) | {"__import__": find})
 
-        def make() -> CodeType:
-            tree = preprocess(source)
-            return compile(emitter.rewrite(tree) if emitter.rewrite else tree, source, "exec")
+        def make() -> bytes:
+            return marshal.dumps(compile(emitter.rewrite(preprocess(source)), source, "exec"))
 
-        exec(make() if emitter.rewrite else caching.bytecode(module.__name__, make), vars(module))
-
-
-def _numba() -> Emitter:
-    from indep16.model.viper import BUILT_INS, viper
-
-    return Emitter(viper, BUILT_INS)
+        name = f"{module.__name__}.{sys.implementation.cache_tag}"
+        exec(marshal.loads(caching.kept(name, make) if emitter.cached else make()), vars(module))
 
 
-_COMPILED = Firmware(PACKAGE, _numba)
+_COMPILED = Firmware(PACKAGE, Emitter(viper, BUILT_INS, cached=True))
 
 
 def install() -> None:

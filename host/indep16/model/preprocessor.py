@@ -11,17 +11,16 @@ from types import ModuleType
 from typing import Any
 
 from indep16.model.inlining import Inliner, is_inline
-from indep16.model.sources import LAYOUT, module_name, source_of
+from indep16.model.sources import LAYOUT, PACKAGE, module_name, source_of
 
 _TYPING_MODULES = ("typing", "collections.abc")
-_VIPER_TYPES = ("int", "uint", "ptr8", "ptr16", "ptr32")
+_VIPER_TYPES = ("int", "uint", "ptr8", "ptr16", "ptr32", "floats")
 _SCOPES = (type, ModuleType)
-_SAFE_STORE_INDICES = range(256)
 
 
 def is_kernel(node: ast.AST) -> bool:
     decorators = getattr(node, "decorator_list", [])
-    return any(ast.unparse(decorator) == "micropython.viper" for decorator in decorators)
+    return any(ast.unparse(decorator) in ("micropython.viper", "viper") for decorator in decorators)
 
 
 class _Folder(ast.NodeTransformer):
@@ -74,37 +73,23 @@ class _TypeEraser(ast.NodeTransformer):
         return ast.copy_location(plain, node)
 
 
-class _FarStoreMender(ast.NodeTransformer):
-    """Gives each store at a far constant index its index in a variable.
-
-    For an ESP32, mpy-cross 1.29 compiles such a store with the register that holds the table of
-    names, so that some later lookup fails or crashes.
-    """
-
-    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
-        self.generic_visit(node)
-        constant = not any(isinstance(part, ast.Name) for part in ast.walk(node.slice))
-        near = getattr(node.slice, "value", None) in _SAFE_STORE_INDICES
-        if isinstance(node.ctx, ast.Store) and constant and not near:
-            # The value of `name := x` is x itself, still a constant, so read the name again.
-            name, load = ast.Name("_far", ast.Store()), ast.Name("_far", ast.Load())
-            node.slice = ast.BinOp(ast.NamedExpr(name, node.slice), ast.BitAnd(), load)
-        return node
-
-
 def _is_const(node: ast.stmt) -> bool:
     return isinstance(node, ast.Assign) and ast.unparse(node.value).startswith("const(")
 
 
+def package_of(path: Path) -> str | None:
+    """What a module's relative imports start from. The host's modules have none."""
+    return module_name(path.with_name("__init__.py")) if PACKAGE in path.parts else None
+
+
 def _fold(path: Path) -> tuple[list[ast.stmt], Inliner]:
     """A module's statements with its constants folded, and the inline helpers that it knows."""
-    package = module_name(path.with_name("__init__.py"))
     folder, inliner, body = _Folder(), Inliner(), list[ast.stmt]()
     for node in ast.parse(path.read_bytes(), str(path)).body:
         if isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING":
             continue
         if isinstance(node, ast.ImportFrom):
-            origin = resolve_name("." * node.level + (node.module or ""), package)
+            origin = resolve_name("." * node.level + (node.module or ""), package_of(path))
             if origin.startswith(LAYOUT):
                 names = [name.name for name in node.names if name.name != "inline"]
                 layout = __import__(origin, fromlist=names)
@@ -131,6 +116,4 @@ def preprocess(path: Path) -> ast.Module:
     module = ast.fix_missing_locations(ast.Module(_fold(path)[0], []))
     _Folder().visit(module)  # pasting may have made more constants
     _TypeEraser().visit(module)
-    for node in filter(is_kernel, ast.walk(module)):
-        _FarStoreMender().visit(node)
     return ast.fix_missing_locations(module)

@@ -5,7 +5,6 @@ from pathlib import Path
 
 PACKAGE = "indep16_device"
 LAYOUT = f"{PACKAGE}.layout"
-ASSEMBLY = "thumb"  # the one module that only Cortex-M boards get
 
 
 def _locate() -> Path:

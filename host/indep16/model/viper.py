@@ -1,64 +1,81 @@
-"""MicroPython's `micropython` module and viper's built-ins, on top of numba."""
+"""MicroPython's viper on a PC: each kernel is compiled when it is first called."""
 
+import ctypes
+import zlib
 from collections.abc import Callable
-from contextlib import suppress
-from typing import Any, ParamSpec, TypeVar, cast
+from functools import cached_property
+from pathlib import Path
+from threading import Lock
+from typing import Any
 
-import numba
-from numba.core.caching import FunctionCache
-from numba.core.types import unliteral
+from llvmlite import binding
 
 from indep16.model import caching
-from indep16.model.pointers import NUMBA_TYPES, ptr8, ptr16, ptr32, uint
 
-Parameters = ParamSpec("Parameters")
-Result = TypeVar("Result")
+_COMPILING = Lock()
 
 
-class _ForgivingCache(FunctionCache):
-    """A cache that is damaged, or cannot be written, costs only the time to compile."""
-
-    def load_overload(self, *arguments: Any) -> Any:
-        try:
-            return super().load_overload(*arguments)
-        except Exception:  # a damaged pickle can raise anything
-            with suppress(OSError):
-                self.flush()
-            return None
-
-    def save_overload(self, *arguments: Any) -> None:
-        with suppress(OSError):
-            super().save_overload(*arguments)
-
-
-def compiled(
-    function: Callable[Parameters, Result], **options: Any
-) -> Callable[Parameters, Result]:
-    """Compile on first call, and keep the machine code for later runs."""
-    dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(caching.folder())
+def _address(buffer: Any) -> int:
+    if isinstance(buffer, int):
+        return buffer
     try:
-        if caching.folder():
-            dispatcher._cache = _ForgivingCache(function)
-    finally:
-        numba.config.CACHE_DIR = users_folder
-    return cast(Callable[Parameters, Result], dispatcher)
+        return ctypes.addressof(ctypes.c_char.from_buffer(buffer))
+    except (TypeError, ValueError):  # it is read-only or empty, which only NumPy's may be
+        return int(buffer.ctypes.data) if len(buffer) else 0
+
+
+def _machine() -> binding.TargetMachine:
+    binding.initialize_native_target()
+    binding.initialize_native_asmprinter()
+    target = binding.Target.from_triple(binding.get_process_triple())
+    features = binding.get_host_cpu_features().flatten()
+    return target.create_target_machine(binding.get_host_cpu_name(), features, 3, jit=True)
+
+
+class Compiled:
+    """Takes integers and buffers, as a kernel does on a board. Other threads run meanwhile."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._source, self._name = Path(function.__code__.co_filename), function.__name__
+        kinds = [kind for name, kind in function.__annotations__.items() if name != "return"]
+        self._buffers = [at for at, kind in enumerate(kinds) if kind not in (int, "int")]
+        self._prototype = ctypes.CFUNCTYPE(*(1 + len(kinds)) * [ctypes.c_ssize_t])
+
+    def _compile(self) -> bytes:
+        from indep16.native.for_host import compile_kernel
+
+        return compile_kernel(self._source, self._name, _machine())
+
+    @cached_property
+    def machine_code(self) -> Any:
+        """A C function, which takes each buffer as its address."""
+        with _COMPILING:
+            # Two computers may share a home folder.
+            processor = binding.get_host_cpu_name() + binding.get_host_cpu_features().flatten()
+            name = f"{self._source.stem}.{self._name}.{zlib.crc32(processor.encode()):x}"
+            engine = binding.create_mcjit_compiler(binding.parse_assembly(""), _machine())
+            engine.add_object_file(
+                binding.ObjectFileRef.from_data(caching.kept(name, self._compile))
+            )
+            engine.finalize_object()
+            function = self._prototype(engine.get_function_address("entry"))
+        function.engine = engine  # type: ignore[attr-defined]  # it owns the code
+        return function
+
+    def __call__(self, *arguments: Any) -> Any:
+        words = list(arguments)
+        for at in self._buffers:
+            words[at] = _address(words[at])
+        return self.machine_code(*words)
 
 
 def viper(function: Callable[..., Any]) -> Callable[..., Any]:
-    if "." in function.__qualname__:
-        return function  # a method handles objects, so CPython runs it
-    arguments = {
-        name: NUMBA_TYPES[kind]
-        for name, kind in function.__annotations__.items()
-        if name != "return" and kind in NUMBA_TYPES
-    }
-    # Kernels allocate nothing, so they need no reference counts.
-    kernel: Any = compiled(function, locals=arguments, _nrt=False, no_cfunc_wrapper=True)
-    # Left to itself, numba would compile a kernel again for each constant that it is called with.
-    template = kernel.get_call_template
-    kernel.get_call_template = lambda args, kws: template(tuple(map(unliteral, args)), kws)
-    return cast(Callable[..., Any], kernel)
+    # A method handles objects, so CPython runs it.
+    return function if "." in function.__qualname__ else Compiled(function)
 
 
-BUILT_INS = {"ptr8": ptr8, "ptr16": ptr16, "ptr32": ptr32, "uint": uint}
+def _cast(code: Any) -> Callable[[Any], Any]:
+    return lambda buffer: memoryview(buffer).cast("B").cast(code)
+
+
+BUILT_INS = {"ptr8": _cast("B"), "ptr16": _cast("H"), "ptr32": _cast("i")}
