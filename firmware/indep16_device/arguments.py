@@ -1,10 +1,7 @@
-"""Checks on what callers pass in. Kernels trust their pointers, so these come first."""
+"""Checks on what callers pass in."""
 
 from array import array
-from io import BytesIO
 from typing import TYPE_CHECKING
-
-import micropython
 
 from .layout.outcomes import CERTAIN
 
@@ -36,40 +33,3 @@ def as_samples(values: "Any") -> "Any":
     for value in values:
         require_integer("each sample", value, lowest, lowest + 0xFFFF)
     return array("h" if lowest else "H", values)
-
-
-class SampleGate:
-    """Admits only arrays of `length` 16-bit samples, without allocating.
-
-    MicroPython's arrays do not tell their type, so the gate finds it by experiment: it counts
-    their bytes by writing them to a stream, and sees how one sample reads with its top bit set.
-    """
-
-    def __init__(self, length: int) -> None:
-        self._length = length
-        self._gauge = BytesIO(bytearray(2 * length))
-        self._at_hand: Any = (type, len, array, memoryview, length, self._gauge)
-
-    @micropython.viper
-    def sign_flip(self, samples: object) -> int:
-        """Return the bits to flip so that the samples order as unsigned numbers."""
-        kind, size, array_type, view_type, length, gauge = self._at_hand
-        if kind(samples) is not array_type and kind(samples) is not view_type:
-            raise TypeError("samples must be an array('h'), an array('H'), a list or a tuple")
-        if size(samples) != length:
-            raise ValueError(f"expected {length} samples, got {size(samples)}")
-        gauge.seek(0)
-        if int(gauge.write(samples)) != 2 * int(length):
-            raise TypeError("samples must be 16-bit: array('h') or array('H')")
-        bits = ptr16(samples)  # type: ignore[arg-type]
-        first = bits[0]
-        bits[0] = 0x8000
-        flip = int(samples[0]) >> 16  # type: ignore[index]
-        bits[0] = first
-        return flip & 0x8000
-
-    def wipe(self) -> None:
-        """Forget the samples last seen."""
-        self._gauge.seek(0)
-        for _ in range(self._length):
-            self._gauge.write(b"\0\0")

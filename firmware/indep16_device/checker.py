@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 import micropython
 
-from .arguments import SampleGate, as_samples, require_alpha, require_integer
+from .arguments import as_samples, require_alpha, require_integer
+from .gate import SampleGate
 from .layout.memory import ANSWER, PAPER, SORT, WIDE
 from .layout.outcomes import LARGEST_SEED
 from .layout.weights import FEWEST, MOST_SHORT
@@ -62,10 +63,10 @@ class Checker:
             self._size, self._outcome = 0, PAPER.outcome
         else:
             raise ValueError('network must be "wide" or "paper"')
-        self._gate = SampleGate(samples)
-        # Finding a name costs hundreds of cycles, and a built-in's thousands: unpack them at once.
-        # The first two are the arrays last admitted, whose type cannot have changed since.
-        self._at_hand: list[Any] = [self, self, len, samples, VERDICTS]
+        self._gate = gate = SampleGate(samples)
+        # Finding a name costs hundreds of cycles, so `check` unpacks them all at once.
+        # The first is the signs for which the memory's flips are set.
+        self._at_hand: list[Any] = [0, gate.held, gate.signs, gate.handle, samples, VERDICTS]
         self._at_hand += evaluate, address_of(memory), self._size
 
     @micropython.viper
@@ -74,21 +75,20 @@ class Checker:
 
         Lists and tuples will do too, but they allocate.
         """
-        known_x, known_y, length, count, verdicts, evaluate, address, size = self._at_hand
-        if x is not known_x or y is not known_y or length(x) is not count or length(y) is not count:
-            at_hand = self._admit(x, y)
-            x, y = at_hand[0], at_hand[1]
+        known, held, signs, handle, count, verdicts, evaluate, address, size = self._at_hand
+        held[0] = x
+        held[1] = y
+        if signs(handle, count) is not known:
+            self._admit(x, y)
+            x, y = held[0], held[1]
         return verdicts[evaluate(address, size, x, y)]
 
-    def _admit(self, x: "Any", y: "Any") -> "Any":
-        gate, memory, at_hand = self._gate, self._memory, self._at_hand
-        try:
-            memory[SORT.x_flip], memory[SORT.y_flip] = gate.sign_flip(x), gate.sign_flip(y)
-        except TypeError:
-            x, y = as_samples(x), as_samples(y)
-            memory[SORT.x_flip], memory[SORT.y_flip] = gate.sign_flip(x), gate.sign_flip(y)
-        at_hand[0], at_hand[1] = x, y
-        return at_hand
+    def _admit(self, x: "Any", y: "Any") -> None:
+        gate, memory = self._gate, self._memory
+        x, y = as_samples(x), as_samples(y)
+        memory[SORT.x_flip], memory[SORT.y_flip] = gate.sign_flip(x), gate.sign_flip(y)
+        self._at_hand[0] = memory[SORT.x_flip] >> 15 | memory[SORT.y_flip] >> 14
+        gate.held[0], gate.held[1] = x, y
 
     def _word(self, network: str, at: int) -> int:
         if network != self.network:
@@ -119,7 +119,7 @@ class Checker:
     def rank_correlation(self) -> int:
         """Spearman's, in thousandths; 0 for a constant channel."""
         first, second = self._word("wide", WIDE.x_record), self._memory[WIDE.y_record]
-        return thousandths(self._correlate(self._at_hand[6], self._size, first, second))
+        return thousandths(self._correlate(address_of(self._memory), self._size, first, second))
 
     def __getattr__(self, name: str) -> int:
         """The paper's `r`, `r0` and `r1` in 65536ths, their bits' `code`, and its `hamming`."""

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import micropython
 from micropython import const
 
-from .arguments import SampleGate, require_integer
+from .arguments import require_integer
+from .gate import SampleGate
 from .kernels.channel import describe
 from .kernels.integers import log
 from .layout.memory import RECORD, SORT, WIDE
@@ -154,9 +155,8 @@ class Judge:
         self._finish()
         for channel in range(self.channels):
             samples = x[channel] if y is None else y if channel else x
-            if samples is not self._given[channel] or len(samples) != BUFFER:
-                self._flips[channel] = self._gate.sign_flip(samples)
-                self._given[channel] = samples
+            self._flips[channel] = self._gate.sign_flip(samples)
+            self._given[channel] = samples
         self._begin()
         self._finish()
         return VERDICTS[self.state]

@@ -149,7 +149,8 @@ def test_wiping_leaves_no_sample_or_rank(rng):
     screen.wipe()
     examples = screen._work.examples
     stores = screen._work.memory, examples._cells, examples.x, examples.y
-    assert not any(any(store) for store in (*stores, screen._gate._gauge.getvalue()))
+    assert not any(any(store) for store in stores)
+    assert screen._gate.held[:2] == [None, None]
     assert (screen.keep(), screen.groups(), screen.least_dependent(3)) == results
     with pytest.raises(ValueError, match="wiped"):
         screen.pair(0, 1)

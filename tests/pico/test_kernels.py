@@ -108,7 +108,8 @@ while screen.step():
     steps += 1
 micropython.heap_unlock()
 refusals = []
-for bad in (x[:15], 16 * [0.5], bytes(32), array("b", range(16)), array("i", x), array("f", x)):
+for bad in (x[:15], memoryview(y)[1:], 16 * [0.5], bytes(32), bytearray(16), None, 16, "x", len,
+            array("b", range(16)), array("i", x), array("f", x), memoryview(bytes(16))):
     try:
         checkers[1].check(x, bad)
     except (TypeError, ValueError) as error:
@@ -116,7 +117,7 @@ for bad in (x[:15], 16 * [0.5], bytes(32), array("b", range(16)), array("i", x),
 print(json.dumps([verdicts, refusals, steps, screen.groups()]))
 """)
     assert verdicts == 2 * ["dependent"] + 2 * ["cannot tell"]
-    assert refusals == ["ValueError"] + 5 * ["TypeError"]
+    assert refusals == 2 * ["ValueError"] + 11 * ["TypeError"]
     assert steps > 20
     assert keep == [[0, 1, 3, 5]]
 

@@ -91,3 +91,22 @@ def store(word: ptr32) -> int:
             "18\r\n",
             "",
         )
+
+
+def test_a_checker_tells_the_arrays_types_and_refuses_the_rest(board):
+    program = """
+from array import array
+from indep16_device import Checker
+checker, order = Checker(ordered=False), [7 * i % 16 for i in range(16)]
+signed = array("h", [1000 * v - 8000 for v in order])
+unsigned = memoryview(array("H", [0] + [4000 * v for v in order]))[1:]
+for x in (signed, unsigned, order, signed[1:], array("i", order), bytes(16), None):
+    try:
+        checker.check(x, signed)
+        print(checker.rank_correlation)
+    except (TypeError, ValueError) as error:
+        print(type(error).__name__)
+"""
+    with ports.open_port(board) as port:
+        answers = repl.run(port, program, 2, 20)[0].split()
+    assert answers == [*3 * ["1000"], "ValueError", *3 * ["TypeError"]]

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from micropython import const
 
-from ..arguments import SampleGate, as_samples, require_alpha, require_integer
+from ..arguments import as_samples, require_alpha, require_integer
+from ..gate import SampleGate
 from ..layout.memory import (
     ANSWER,
     COPY,
@@ -279,5 +280,4 @@ class Screen:
     def wipe(self) -> None:
         """Overwrite the samples and their ranks. The result remains."""
         self._wiped = True
-        self._gate.wipe()
         self._work.wipe()

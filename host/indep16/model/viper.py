@@ -8,6 +8,7 @@ from pathlib import Path
 from threading import Lock
 from typing import Any
 
+import numpy as np
 from llvmlite import binding
 
 from indep16.model import caching
@@ -20,8 +21,8 @@ def _address(buffer: Any) -> int:
         return buffer
     try:
         return ctypes.addressof(ctypes.c_char.from_buffer(buffer))
-    except (TypeError, ValueError):  # it is read-only or empty, which only NumPy's may be
-        return int(buffer.ctypes.data) if len(buffer) else 0
+    except (TypeError, ValueError):  # the quick way refuses one that is read-only or empty
+        return np.frombuffer(buffer, np.uint8).ctypes.data
 
 
 def _machine() -> binding.TargetMachine:
