@@ -79,3 +79,13 @@ def test_code_that_would_need_a_linker_stops_a_boards_build(load, tmp_path):
     load("@viper\ndef kernel(a: int) -> int:\n return int(a * 0.3)")
     with pytest.raises(SyntaxError, match="linker"):
         for_board.compile_kernel(find(tmp_path / "sample.py", "kernel"), "armv6m", 0)
+
+
+def test_wrong_arguments_raise_and_do_not_run(load):
+    kernel = Compiled(load("@viper\ndef kernel(a: ptr8, b: int) -> int:\n return a[b]"))
+    assert kernel(b"xyz", True) == ord("y")
+    for arguments in ((), (b"xyz",), (b"xyz", 0.5), (None, 0), (b"xyz", b"0"), (b"xyz", 0, 0)):
+        with pytest.raises(TypeError):
+            kernel(*arguments)
+    with pytest.raises(BufferError):
+        kernel(memoryview(b"xyz")[::2], 0)

@@ -112,7 +112,7 @@ def tail(
     word[word[_X] + _ROWS :][:count] = np.arange(count)
     compare: Any = long.compare if count > MOST_SHORT else wide.compare
     perfect = count * (count**2 - 1) // 3 if count <= MOST_SHORT else -1
-    task = word, compare.machine_code, word.ctypes.data >> 2, size, perfect, monotone
+    task = word, compare.c_function, word.ctypes.data >> 2, size, perfect, monotone
     if count <= _MOST_COUNTED:
         return _above(_count_all(task, count, math.factorial(count))) / math.factorial(count)
 
