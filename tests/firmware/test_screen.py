@@ -147,8 +147,8 @@ def test_wiping_leaves_no_sample_or_rank(rng):
     screen = screened(factor_table(rng, 16, 8))
     results = screen.keep(), screen.groups(), screen.least_dependent(3)
     screen.wipe()
-    examples = screen._work.examples
-    stores = screen._work.memory, examples._cells, examples.x, examples.y
+    examples = screen._examples
+    stores = screen._work.pairs.memory, examples._cells, examples.x, examples.y
     assert not any(any(store) for store in stores)
     assert screen._gate.held[:2] == [None, None]
     assert (screen.keep(), screen.groups(), screen.least_dependent(3)) == results
@@ -173,3 +173,12 @@ def test_examples_that_do_not_fit_are_refused_and_change_nothing():
         screen.add(array("h", [1, 2, 3]))
     screen.run()
     assert (screen.keep(), screen.groups()) == ([], [])
+
+
+def test_asking_for_a_pair_does_not_disturb_the_findings(rng):
+    screen = Screen(12, ordered=False, pairs_a_step=5)
+    for row in 1000 * rng.normal(size=(16, 1)) + 100 * rng.normal(size=(16, 12)):
+        screen.add(row.astype(int).tolist())
+    screen.run()
+    found = [screen.pair(*pair[:2]) for pair in screen.findings() if next(screen.findings())]
+    assert sorted(pair[:2] for pair in found) == list(combinations(range(12), 2))

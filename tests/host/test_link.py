@@ -9,7 +9,8 @@ import pytest
 import serial
 
 from indep16.api.arrays import as_table
-from indep16.api.running import Choice, local_screen
+from indep16.api.local import local_screen
+from indep16.api.running import Choice
 from indep16.api.screening import ScreenResult
 from indep16.auditing.audit import clean
 from indep16.boards import ports, repl, virtual

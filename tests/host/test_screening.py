@@ -225,3 +225,16 @@ def test_a_pair_with_no_rows_in_common_is_named_and_is_not_the_least_dependent(r
     assert not {1, 3} <= set(result.least_dependent(3))
     with pytest.raises(ValueError, match="fewer than two columns with any values"):
         indep16.screen(table[:15, :2])
+
+
+def test_threads_and_batch_sizes_change_no_answer(rng, monkeypatch):
+    table = np.round(rng.normal(size=(20, 150)) + rng.normal(size=(20, 1)).cumsum(axis=0) / 2, 1)
+
+    def answers(cores, pairs_a_step):
+        monkeypatch.setattr("indep16.api.local._CORES", cores)
+        monkeypatch.setattr("indep16.api.local._PAIRS_A_STEP", pairs_a_step)
+        result = indep16.screen(table)
+        chosen = result.keep, result.groups, result.least_dependent(9)
+        return result.pvalues.tolist(), result.entries.tolist(), result.withheld, chosen
+
+    assert answers(3, 1 << 16) == answers(1, 7)

@@ -123,6 +123,11 @@ class SWEEP(Block):
     limit = i32()  # a correlation that stands in for significance; 0 for none
     cutoff = i32()  # the largest p-value of a finding
     withheld = i32()
+    fewest = i32(2)  # the two least counts of rows that features have
+    stride = i32()  # the most pairs in a batch
+    first = i32()  # these two are the next pair
+    second = i32()
+    last = i32()  # the first feature at which the pairs end
     entries = i32(0)
 
 

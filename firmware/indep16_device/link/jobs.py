@@ -10,7 +10,13 @@ if TYPE_CHECKING:
     from typing import Any
 
 _WATCH = ("signals.streams", "signals.criteria", "signals.watch", "judge")
-_SCREEN = ("screening.batch", "screening.copies", "screening.work", "screening.screen")
+_SCREEN = (
+    "screening.batch",
+    "screening.copies",
+    "screening.pairs",
+    "screening.work",
+    "screening.screen",
+)
 _LONG = ("kernels.long", "screening.general")
 
 

@@ -1,18 +1,17 @@
-"""A batch of pairs with one first feature: choosing them, testing them, and using the answers."""
+"""A table's features and pairs in batches: looking them over, choosing them and testing them."""
 
 import micropython
+from micropython import const
 
 from ..kernels.correlation import correlate, correlation
-from ..kernels.integers import root
 from ..kernels.verdict import decide
 from ..kernels.wide import compare
-from ..layout.memory import ANSWER, ENTRY, FINDING, SUSPECT, SWEEP, WIDE
+from ..layout.memory import ANSWER, ENTRY, FINDING, RECORD, SWEEP, WIDE
 from ..layout.notation import inline
-from ..layout.outcomes import CERTAIN, DRIFT, FOUND, NEAR_DUPLICATE, RHYTHM, UNIT
 from ..layout.weights import FEWEST
-from .discoveries import record
-from .graph import mark, marked
-from .search import strength_place
+from .graph import marked
+
+_LOOKS = const(32)  # so many pairs can be passed over in the time that one takes to test
 
 
 @inline
@@ -25,155 +24,83 @@ def record_of(own: ptr32, feature: int) -> int:
     return own[SWEEP.records] + own[SWEEP.span] * feature
 
 
-@inline
-def keep_answer(entry: ptr32, address: int) -> None:
-    answer = ptr32((address + WIDE.answer) << 2)
-    entry[ANSWER.outcome], entry[ANSWER.pvalue] = answer[ANSWER.outcome], answer[ANSWER.pvalue]
-    entry[ANSWER.correlation] = answer[ANSWER.correlation]
-
-
-@inline
-def _deciding_pvalue(entry: ptr32) -> int:
-    signal = entry[ANSWER.signal_pvalue]
-    return CERTAIN if entry[ANSWER.outcome] != FOUND else signal if signal else entry[ANSWER.pvalue]
-
-
-@inline
-def _strength(entry: ptr32) -> int:
-    signed = entry[ANSWER.correlation]
-    return -signed if signed < 0 else signed
+@micropython.viper
+def survey(address: int, job: int, table: int, gaps: int, start: int, usable: ptr8) -> int:
+    """Note of a batch of features which vary and which have gaps, and return the next one."""
+    word, own = ptr32(address << 2), ptr32(job << 2)
+    cells, missing = ptr16(table << 2), ptr8(gaps << 2)
+    size, rows, end = own[SWEEP.features], own[SWEEP.examples], start + own[SWEEP.stride]
+    for feature in range(start, end if end < size else size):
+        count = varies = last = 0
+        for row in range(rows):
+            if gaps == 0 or missing[row * size + feature] == 0:
+                varies |= int(count > 0) & int(cells[row * size + feature] != last)
+                last = cells[row * size + feature]
+                count += 1
+        usable[feature] = varies & int(count >= FEWEST)
+        word[record_of(own, feature) + RECORD.has_gaps] = int(count < rows) | int(count < FEWEST)
+        for place in range(SWEEP.fewest, SWEEP.fewest + 2):
+            if count < own[place]:
+                own[place], count = count, own[place]
+    return end
 
 
 @micropython.viper
-def choose(
-    job: int, first: int, start: int, most: int, bits: int, relation: int, among: int
-) -> int:
-    """Fill the batch with partners from `start` on, and return how many.
+def take_two(address: int, job: int, table: int, feature: int, x: ptr16, y: ptr16) -> int:
+    """Ready the next two features without gaps for ranking. Return where to go on, or else 0."""
+    word, own, cells = ptr32(address << 2), ptr32(job << 2), ptr16(table << 2)
+    size, taken = own[SWEEP.features], 0
+    word[WIDE.y_record] = own[SWEEP.scratch]  # for one that is left over
+    while feature < size and taken < 2:
+        if word[record_of(own, feature) + RECORD.has_gaps] == 0:
+            word[WIDE.x_column + taken] = feature
+            word[WIDE.x_record + taken] = record_of(own, feature)
+            for row in range(own[SWEEP.examples]):
+                x[row] = y[row] = cells[row * size + feature]
+            x = y
+            taken += 1
+        feature += 1
+    return feature if taken else 0
 
-    With `bits`, only those that have the relation. With `among`, only those whose word there is not
-    negative.
-    """
-    size = ptr32(job << 2)[SWEEP.features]
-    relations = ptr8(bits << 2)
-    count = 0
-    while start < size and count < most:
-        wanted = int(start != first)
-        if bits and wanted:
-            wanted = marked(relations, size, relation, first, start)
-        if wanted and (among == 0 or ptr32(among << 2)[start] >= 0):
+
+@micropython.viper
+def choose(job: int, findings: int, among: int) -> int:
+    """Fill the batch with the next pairs, and return how many; or -1 after the last."""
+    own, relations, place = ptr32(job << 2), ptr8(findings << 2), ptr32(among << 2)
+    size, most, last = own[SWEEP.features], own[SWEEP.stride], own[SWEEP.last]
+    first, second = own[SWEEP.first], own[SWEEP.second]
+    if first >= last:
+        return -1
+    count, looks = 0, _LOOKS * most
+    while first < last and count < most and looks > 0:
+        looks -= size - second
+        while second < size and count < most:
+            wanted = int(place[second] >= 0) if among else 1
+            if findings:
+                wanted = marked(relations, size, FINDING, first, second)
             entry = entry_at(job, count)
-            entry[ENTRY.first], entry[ENTRY.second] = first, start
-            count += 1
-        start += 1
+            entry[ENTRY.first], entry[ENTRY.second] = first, second
+            count += wanted
+            second += 1
+        if second == size:
+            first += 1
+            second = size if among and first < last and place[first] < 0 else first + 1
+    own[SWEEP.first], own[SWEEP.second] = first, second
     return count
 
 
 @micropython.viper
-def test(address: int, size: int, job: int, count: int, only_strength: int) -> None:
-    """Answer the batch, for a table of up to 64 examples with no gaps."""
-    own = ptr32(job << 2)
-    for number in range(count):
+def test(address: int, size: int, job: int, start: int, end: int, only_strength: int) -> None:
+    """Answer a part of the batch, for a table of up to 64 examples with no gaps."""
+    own, answer = ptr32(job << 2), ptr32((address + WIDE.answer) << 2)
+    for number in range(start, end):
         entry = entry_at(job, number)
         first, second = record_of(own, entry[ENTRY.first]), record_of(own, entry[ENTRY.second])
         if only_strength:
             entry[ANSWER.correlation] = int(correlation(address, first, second, 0))
         else:
             compare(address, size, first, second)
-            decide(address, size, first, second)
-            correlate(address, size, first, second)
-            keep_answer(entry, address)
+            entry[ANSWER.outcome] = int(decide(address, size, first, second))
+            entry[ANSWER.correlation] = int(correlate(address, size, first, second))
+            entry[ANSWER.pvalue] = answer[ANSWER.pvalue]
         entry[ENTRY.rows] = own[SWEEP.examples]
-
-
-@micropython.viper
-def note_suspects(
-    job: int, count: int, bits: int, counts: int, pvalues: int, correlations: int
-) -> None:
-    """Mark the pairs that the subset must avoid, and count the p-values of possible findings."""
-    own, relations, histogram = ptr32(job << 2), ptr8(bits << 2), ptr32(counts << 2)
-    size, limit = own[SWEEP.features], own[SWEEP.limit]
-    for number in range(count):
-        entry = entry_at(job, number)
-        ptr32(pvalues << 2)[number] = entry[ANSWER.pvalue]
-        ptr32(correlations << 2)[number] = entry[ANSWER.correlation]
-        outcome = entry[ANSWER.outcome]
-        strength = _strength(entry)
-        withheld = int(outcome == DRIFT) | int(outcome == RHYTHM)
-        own[SWEEP.withheld] += withheld
-        if outcome == FOUND or (withheld and 1000 * strength >= NEAR_DUPLICATE * UNIT):
-            mark(relations, size, FINDING, entry[ENTRY.first], entry[ENTRY.second])
-        if outcome == FOUND:
-            pvalue = _deciding_pvalue(entry)
-            record(histogram, pvalue)
-        # Twins are never both kept, even if they are too coarse or too few for a finding.
-        if strength > limit if limit else (outcome == FOUND or withheld or strength >= UNIT - 1):
-            mark(relations, size, SUSPECT, entry[ENTRY.first], entry[ENTRY.second])
-
-
-@micropython.viper
-def note_findings(job: int, count: int, bits: int, partners: int) -> None:
-    """Of the pairs marked as possible findings, leave those that pass the cutoff."""
-    own, relations, partner = ptr32(job << 2), ptr8(bits << 2), ptr32(partners << 2)
-    for number in range(count):
-        entry = entry_at(job, number)
-        first, second = entry[ENTRY.first], entry[ENTRY.second]
-        pvalue = _deciding_pvalue(entry)
-        strength = _strength(entry)
-        # Drift does not excuse a near-duplicate: the user must hear of it either way.
-        if 1000 * strength >= NEAR_DUPLICATE * UNIT and entry[ANSWER.pvalue] < pvalue:
-            pvalue = entry[ANSWER.pvalue]
-        if pvalue > own[SWEEP.cutoff]:
-            bit = second * own[SWEEP.features] + first
-            relations[bit >> 3] ^= 1 << (bit & 7)
-            continue
-        for _ in range(2):
-            if strength >= partner[first] >> 13:
-                partner[first] = (strength + 1) << 13 | second
-            first, second = second, first
-
-
-@micropython.viper
-def note_strengths(
-    job: int, count: int, places: int, strengths: int, loads: int, sign: int
-) -> None:
-    """Keep the shortlist's strengths, and add to each feature's load or take from it.
-
-    The load decides who makes the shortlist. Its eighth powers put the strongest pairs first.
-    """
-    place, load = ptr32(places << 2), ptr32(loads << 2)
-    for number in range(count):
-        entry = entry_at(job, number)
-        first, second = entry[ENTRY.first], entry[ENTRY.second]
-        strength = _strength(entry)
-        if entry[ENTRY.rows] < FEWEST:  # for all that is known, they are copies
-            strength = UNIT
-        if sign:
-            square = strength * strength >> 12
-            fourth = square * square >> 12
-            load[first] += sign * ((fourth * fourth >> 8) + (square >> 2))
-            load[second] += sign * ((fourth * fourth >> 8) + (square >> 2))
-        elif place[first] | place[second] >= 0:
-            first, second = place[first], place[second]
-            ptr16(strengths << 2)[strength_place(first, second)] = strength
-
-
-@micropython.viper
-def raise_findings(job: int, bits: int, shortlist: int, row: int, strengths: int) -> None:
-    """A curved or lagged finding counts as at least the correlation that is just significant."""
-    own, relations, feature = ptr32(job << 2), ptr8(bits << 2), ptr32(shortlist << 2)
-    least = (32 * UNIT) // int(root(own[SWEEP.examples] << 8))
-    strength = ptr16((strengths << 2) + row * (row - 1))
-    for place in range(row):
-        found = marked(relations, own[SWEEP.features], FINDING, feature[row], feature[place])
-        if found and strength[place] < least:
-            strength[place] = least
-
-
-@micropython.viper
-def heaviest(loads: int, places: int, size: int) -> int:
-    load, place = ptr32(loads << 2), ptr32(places << 2)
-    choice = -1
-    for feature in range(size):
-        if place[feature] >= 0 and (choice < 0 or load[feature] >= load[choice]):
-            choice = feature
-    return choice

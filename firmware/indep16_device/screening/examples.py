@@ -29,30 +29,6 @@ def _retype(table: int, count: int, flip: int) -> int:
     return 1
 
 
-@micropython.viper
-def gather(
-    table: int, gaps: int, rows: int, size: int, one: int, other: int, x: ptr16, y: ptr16
-) -> int:
-    """Copy out the rows that two features both have, and return their count."""
-    cells, missing = ptr16(table << 2), ptr8(gaps << 2)
-    count = 0
-    for _ in range(rows):
-        if gaps == 0 or missing[one] | missing[other] == 0:
-            x[count], y[count] = cells[one], cells[other]
-            count += 1
-        one += size
-        other += size
-    return count
-
-
-@micropython.viper
-def varies(samples: ptr16, count: int) -> int:
-    for i in range(1, count):
-        if samples[i] != samples[0]:
-            return 1
-    return 0
-
-
 class Examples:
     """Unsigned samples, example after example. `gaps` is 0 until the first."""
 
@@ -78,9 +54,6 @@ class Examples:
             self._gaps = zeros((self.features * self.rows + 3) // 4)
             self.gaps = address_of(self._gaps)
         self._gaps[cell >> 2] |= 1 << 8 * (cell & 3)
-
-    def gather(self, one: int, other: int) -> int:
-        return gather(self.table, self.gaps, self.rows, self.features, one, other, self.x, self.y)
 
     def wipe(self) -> None:
         clear(self._cells, 0, len(self._cells))

@@ -24,6 +24,8 @@ from ..layout.outcomes import DRIFT, LARGEST_SEED, NEAR_DUPLICATE, RHYTHM, UNIT
 from ..layout.weights import FEWEST
 from ..network import shared
 from ..verdicts import KINDS, PERCENT, thousandths
+from .examples import Examples
+from .pairs import Pairs
 from .result import Result
 from .work import Work
 
@@ -82,6 +84,8 @@ class Screen:
     subset takes the features of higher `priority` first.
     """
 
+    _pairs_type = Pairs  # a PC has its own, which uses every core
+
     def __init__(
         self,
         features: int,
@@ -106,7 +110,7 @@ class Screen:
         require_integer("pairs_a_step", pairs_a_step, 1, MOST_EXAMPLES)
         if priority is not None and len(priority) != features:
             raise ValueError(f"priority needs a number for each of {features} features")
-        self._stride = min(features, max(1, pairs_a_step // self.buffers))
+        self._stride = max(1, pairs_a_step // self.buffers)
         shared(examples)
         work = self._allocate(features)
         if not work:
@@ -114,24 +118,25 @@ class Screen:
                 f"{features} features of {examples} examples do not fit this board's memory: "
                 f"{self._largest_fit()} features would"
             )
-        self._work, self._gate = work, SampleGate(features)
-        work.memory[WIDE.alpha], work.memory[WIDE.seed] = alpha, seed
-        work.memory[WIDE.ordered] = bool(ordered)
+        self._work, self._examples, self._gate = work, work.pairs.examples, SampleGate(features)
+        memory = work.pairs.memory
+        memory[WIDE.alpha], memory[WIDE.seed], memory[WIDE.ordered] = alpha, seed, bool(ordered)
         if max_correlation is not None:
             limit = require_integer("max_correlation (thousandths)", max_correlation, 1, 1000)
-            work.job[SWEEP.limit] = limit * UNIT // 1000
+            work.pairs.job[SWEEP.limit] = limit * UNIT // 1000
+        self._begun = self._done = self._wiped = False
         for feature, value in enumerate(() if priority is None else priority):
             self.prefer(feature, value)
         self._steps = _in_turn(work.phases)
         self._flip = -1
-        self._begun = self._done = self._wiped = False
         # From the last step, `tested` of each. Pairs come row by row: (0, 1), (0, 2) and so on.
         self.pvalues, self.correlations, self.tested = work.pvalues, work.correlations, 0
 
     def _allocate(self, features: int) -> "Work | None":
         gc.collect()
         try:
-            work = Work(features, self.examples, self._stride)
+            stride = min(self._stride, features * (features - 1) // 2) or 1
+            work = Work(self._pairs_type(Examples(features, self.examples), stride))
             bytearray(_SPARE_BYTES + 2 * features)
         except MemoryError:
             return None
@@ -152,7 +157,7 @@ class Screen:
         return require_integer("the feature", feature, 0, self.features - 1)
 
     def _before_steps(self) -> Work:
-        if getattr(self, "_begun", False):
+        if self._begun:
             raise ValueError("the screen has already begun its steps")
         return self._work
 
@@ -167,11 +172,11 @@ class Screen:
     def omit(self, example: int, feature: int) -> None:
         """Say that one sample is missing. It then costs only the pairs that it touches."""
         row = require_integer("the example", example, 0, self.examples - 1)
-        self._before_steps().examples.omit(row * self.features + self._feature(feature))
+        self._before_steps().pairs.examples.omit(row * self.features + self._feature(feature))
 
     @property
     def added(self) -> int:
-        return self._work.examples.filled // self.features
+        return self._examples.filled // self.features
 
     def add(self, example: "Any") -> None:
         """Take one sample of each feature: in an array('h') or array('H'), a list or a tuple."""
@@ -183,16 +188,16 @@ class Screen:
             # A list has no type of its own. Both types hold 0 to 32767, so either side may change.
             if min(samples) >= 0 and max(samples) < 0x8000:
                 flip = self._flip
-            elif not self._work.examples.retype(self._flip):
+            elif not self._examples.retype(self._flip):
                 raise ValueError("the samples do not all fit -32768 to 32767, or 0 to 65535")
-        self._work.examples.store(samples, self.features, flip)
+        self._examples.store(samples, self.features, flip)
         self._flip = flip
 
     def extend(self, samples: "array[int]") -> None:
         """Take any number of samples from an array('H'), example after example."""
         if self._flip > 0 or (len(samples) and SampleGate(len(samples)).sign_flip(samples)):
             raise TypeError("extend takes only unsigned samples")
-        self._work.examples.store(samples, len(samples), 0)
+        self._examples.store(samples, len(samples), 0)
         self._flip = 0
 
     def step(self) -> bool:
@@ -207,8 +212,10 @@ class Screen:
         return False
 
     def run(self) -> None:
-        while self.step():
+        self.step()
+        for _ in self._steps:
             pass
+        self.step()
 
     def _finished(self, whole: bool = False) -> Work:
         if not self._done:
@@ -247,17 +254,22 @@ class Screen:
         """The words of one pair's ENTRY."""
         if self._feature(first) == self._feature(second):
             raise ValueError("a pair needs two different features")
-        work = self._finished(True)
-        work.answer(first, second, 1)
-        return work.job[SWEEP.entries : SWEEP.entries + ENTRY.WORDS]
+        pairs = self._finished(True).pairs
+        job = pairs.job
+        job[SWEEP.entries + ENTRY.first], job[SWEEP.entries + ENTRY.second] = first, second
+        pairs.test(1, 0)
+        return pairs.entries(1)
 
     def found_entries(self) -> "Iterator[array[int]]":
         """The findings' entries, a batch at a time."""
-        for first in range(self.features - 1):
-            start = first + 1
-            while count := self._finished(True).answer(first, start, self._stride, True):
-                start = self._work.after
-                yield self._work.job[SWEEP.entries : SWEEP.entries + count * ENTRY.WORDS]
+        first, second = 0, 1
+        while True:
+            pairs = self._finished(True).pairs
+            pairs.aim(first, second, self.features)  # meanwhile, the caller may have used it
+            if not pairs.advance(self._work.graph.bits):
+                return
+            first, second = pairs.job[SWEEP.first], pairs.job[SWEEP.second]
+            yield pairs.entries(pairs.count)
 
     def pair(self, first: int, second: int) -> Pair:
         """All that is known about two features, at the level `alpha` for this pair alone."""
@@ -275,9 +287,9 @@ class Screen:
     @property
     def withheld(self) -> int:
         """How many pairs have a p-value up to `alpha` that drift or a rhythm could explain."""
-        return self._work.job[SWEEP.withheld]
+        return self._work.pairs.job[SWEEP.withheld]
 
     def wipe(self) -> None:
         """Overwrite the samples and their ranks. The result remains."""
         self._wiped = True
-        self._work.wipe()
+        self._work.pairs.wipe()

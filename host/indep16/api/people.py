@@ -9,7 +9,8 @@ import numpy as np
 
 from indep16.api import pooling
 from indep16.api.arrays import as_table
-from indep16.api.running import Choice, local_screen
+from indep16.api.local import local_screen
+from indep16.api.running import Choice
 from indep16.api.screening import ScreenResult, in_column_order
 from indep16.auditing.audit import Audited, clean_people
 from indep16.auditing.detectors import Floats

@@ -1,18 +1,19 @@
 """Feeds a table to the firmware's Screen, here or on a board, and steps it to its end."""
 
+import math
 from array import array
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from indep16.auditing.detectors import Floats
 from indep16.errors import InputError
 from indep16.model.convert import to_samples
 from indep16.model.settings import Settings
 from indep16_device.layout.memory import MOST_EXAMPLES, MOST_FEATURES
-from indep16_device.screening.screen import Screen
 
 MakeScreen = Callable[[int, int, Settings, int | None], Any]  # the firmware's Screen, or a board's
 _MOST_CELLS = 10_000_000
@@ -54,14 +55,8 @@ class Choice:
 @dataclass
 class Run:
     screen: Any
-    # Pair after pair: (0, 1), (0, 2) and so on.
-    pvalues: "array[int]" = field(default_factory=lambda: array("i"))
-    correlations: "array[int]" = field(default_factory=lambda: array("i"))
-
-
-def local_screen(features: int, rows: int, settings: Settings, limit: int | None) -> Screen:
-    fields = settings.alpha_ppb, int(settings.seed), settings.ordered
-    return Screen(features, 1, *fields, MOST_EXAMPLES, rows, max_correlation=limit)
+    pvalues: NDArray[np.int32]  # pair after pair: (0, 1), (0, 2) and so on
+    correlations: NDArray[np.int16]
 
 
 def run(
@@ -89,9 +84,11 @@ def run(
             screen.omit(row, feature)
         values = np.where(gaps, np.nan_to_num(np.fmin.reduce(values)), values)
     screen.extend(array("H", to_samples(values.T).T.tobytes()))
-    done = Run(screen)
+    pairs, start = math.comb(features, 2), 0
+    done = Run(screen, np.empty(pairs, np.int32), np.empty(pairs, np.int16))
     while screen.step():
-        if screen.tested:
-            done.pvalues += screen.pvalues[: screen.tested]
-            done.correlations += screen.correlations[: screen.tested]
+        if count := screen.tested:
+            done.pvalues[start : start + count] = memoryview(screen.pvalues)[:count]
+            done.correlations[start : start + count] = memoryview(screen.correlations)[:count]
+            start += count
     return done

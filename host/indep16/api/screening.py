@@ -14,11 +14,13 @@ from numpy.typing import NDArray
 
 from indep16.api.arrays import as_table
 from indep16.api.findings import Finding
-from indep16.api.running import Choice, MakeScreen, local_screen, run
+from indep16.api.local import local_screen
+from indep16.api.running import Choice, MakeScreen, run
 from indep16.auditing.audit import Audited, clean
 from indep16.auditing.detectors import Floats
 from indep16.errors import InputError
 from indep16.model.dtypes import dtype_of
+from indep16.model.loops import unfold
 from indep16.model.settings import Settings
 from indep16_device.layout.memory import ENTRY
 from indep16_device.layout.outcomes import CERTAIN, NEAR_DUPLICATE, UNIT
@@ -37,11 +39,9 @@ def _kept_if_independent(features: int, rows: int, alpha: float, limit: float | 
     return round(fmean(len(done.screen.keep()) for done in runs))
 
 
-def _square(pairs: "array[int]", size: int, unit: int, diagonal: int) -> Floats:
-    square, start, flat = np.empty((size, size)), 0, np.frombuffer(pairs, np.int32)
-    for first in range(size):
-        row = flat[start : (start := start + size - 1 - first)] / unit
-        square[first, first + 1 :] = square[first + 1 :, first] = row
+def _square(pairs: NDArray[np.integer], size: int, unit: int, diagonal: int) -> Floats:
+    square = np.empty((size, size))
+    unfold(pairs.astype(np.int32, copy=False), size, unit, square)
     np.fill_diagonal(square, diagonal)
     return square
 
@@ -67,11 +67,8 @@ class ScreenResult:
     ) -> None:
         table, self.audit = audited.table, audited.audit
         done = run(make, table.values, settings, choice, audited.unfit)
-        self._screen, self._pvalues, self._correlations = (
-            done.screen,
-            done.pvalues,
-            done.correlations,
-        )
+        self._screen = done.screen
+        self._pvalues, self._correlations = done.pvalues, done.correlations
         self._result = result = done.screen.result()
         self.names, self.alpha = list(table.names), settings.alpha
         self.max_correlation = choice.max_correlation
@@ -87,7 +84,7 @@ class ScreenResult:
         self.buffers = max(1, self.rows // 16)
 
     def _twins(self) -> dict[str, str]:
-        (places,) = np.nonzero(np.abs(np.frombuffer(self._correlations, np.int32)) >= UNIT - 1)
+        (places,) = np.nonzero(np.abs(self._correlations) >= UNIT - 1)
         starts = np.cumsum([0, *range(len(self.names) - 1, 0, -1)])
         firsts = np.searchsorted(starts, places, "right") - 1
         seconds, earliest = np.unique(places - starts[firsts] + firsts + 1, return_index=True)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from indep16.api import running
+from indep16.api.local import local_screen
 from indep16.boards import compiling, repl
 from indep16.boards.board import Board, serving
 from indep16.boards.ports import VIRTUAL, Connection, connect
@@ -84,7 +85,7 @@ def _on_board(connection: Connection, rng: np.random.Generator) -> Figures:
     _require(np.allclose(baseline["answers"], expected, rtol=0.01, atol=1e-4), "the baseline")
     doubled = batch.run("wide", x.reshape(-1, 32), y.reshape(-1, 32), Settings())["pvalue"]
     _require(np.array_equal(measured["twice"]["answers"], doubled), "32 samples")
-    screen = running.run(running.local_screen, table.astype(float), Settings()).screen
+    screen = running.run(local_screen, table.astype(float), Settings()).screen
     _require(measured["screen"]["keep"] == screen.keep(), "the screen")
     files = compiling.build(compiling.architecture_of(measured["mpy"]))
     return {

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from indep16.api.running import Choice, MakeScreen, local_screen
+from indep16.api.local import local_screen
+from indep16.api.running import Choice, MakeScreen
 from indep16.api.screening import ScreenResult
 from indep16.auditing.audit import Audited
 from indep16.boards.ports import VIRTUAL, VIRTUAL_LABEL

@@ -1,4 +1,4 @@
-"""The host's own kernels: loops over many buffers, each laid end to end in one array."""
+"""The host's own kernels: loops that NumPy cannot do, or does slowly."""
 
 from __future__ import annotations
 
@@ -108,3 +108,16 @@ def stretch(
         merged[buffer] = clashes
         values, codes = floats(int(values) + 8 * count), ptr16(int(codes) + 2 * count)
     return 1
+
+
+@viper
+def unfold(pairs: ptr32, size: int, unit: int, square: floats) -> None:
+    """Spread (0, 1), (0, 2) and so on over a symmetric matrix, each divided by `unit`."""
+    for top in range(0, size, 32):  # a band of rows at a time, which the cache can hold
+        bottom = top + 32 if top + 32 < size else size
+        for first in range(bottom):
+            start = first * (2 * size - first - 3) // 2 - 1
+            for second in range(top if top > first else first + 1, bottom):
+                square[second * size + first] = pairs[start + second] / (1.0 * unit)
+            for second in range(first + 1, size if first >= top else 0):
+                square[first * size + second] = pairs[start + second] / (1.0 * unit)

@@ -12,8 +12,9 @@ from llvmlite import binding
 from indep16.model import caching
 
 _TAKES_AN_ARRAY = 0x80  # METH_FASTCALL
-_SERVICES = """PyBuffer_Release PyErr_BadArgument PyErr_Occurred PyEval_RestoreThread
-    PyEval_SaveThread PyLong_FromSsize_t PyNumber_AsSsize_t PyObject_CheckBuffer PyObject_GetBuffer"""
+_SERVICES = """PyBuffer_Release PyErr_BadArgument PyErr_Occurred
+    PyEval_RestoreThread PyEval_SaveThread PyLong_FromSsize_t
+    PyNumber_AsSsize_t PyObject_CheckBuffer PyObject_GetBuffer"""
 _new_built_in = ctypes.PYFUNCTYPE(ctypes.py_object, *3 * [ctypes.c_void_p])(
     ("PyCFunction_NewEx", ctypes.pythonapi)
 )

@@ -1,0 +1,43 @@
+"""The firmware's Screen on this computer, with its batches shared among the cores."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+from indep16.model.settings import Settings
+from indep16_device.screening import batch
+from indep16_device.screening.pairs import Pairs
+from indep16_device.screening.screen import Screen
+from indep16_device.words import address_of
+
+_CORES = os.cpu_count() or 1
+_PAIRS_A_STEP = 1 << 16
+_SHARE = 1024  # pairs that a thread takes at a time
+_WORTH_A_THREAD = 3 * _SHARE
+
+
+class _SharedPairs(Pairs):
+    def test(self, count: int, only_strength: int) -> None:
+        helpers = min(_CORES, count // _WORTH_A_THREAD) - 1
+        if self.general or only_strength or helpers < 1:
+            return super().test(count, only_strength)
+        starts = iter(range(0, count, _SHARE))
+
+        def work(memory: object) -> None:
+            for start in starts:
+                end = min(count, start + _SHARE)
+                batch.test(address_of(memory), self.size, self.job_address, start, end, 0)
+
+        with ThreadPoolExecutor(helpers) as pool:
+            # The kernels write in their memory, so each thread has its own.
+            results = pool.map(work, [self.memory[:] for _ in range(helpers)])
+            work(self.memory)
+            list(results)
+
+
+class _LocalScreen(Screen):
+    _pairs_type = _SharedPairs
+
+
+def local_screen(features: int, rows: int, settings: Settings, limit: int | None) -> Screen:
+    fields = settings.alpha_ppb, int(settings.seed), settings.ordered
+    return _LocalScreen(features, 1, *fields, _PAIRS_A_STEP, rows, max_correlation=limit)
