@@ -6,6 +6,7 @@ and again, each round a quarter as likely as the last.
 """
 
 import math
+from functools import cache
 from typing import Any
 
 import numba
@@ -13,8 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import beta
 
+from indep16.model.sources import FIRMWARE
+from indep16.native.loading import c_function
 from indep16_device import network
-from indep16_device.kernels import long, wide
 from indep16_device.layout.memory import ANSWER, LONG, RECORD, WIDE
 from indep16_device.layout.weights import MOST_SHORT
 
@@ -28,6 +30,11 @@ _SEED_SHARE = 0.002  # of the random pairings, which start the splitting
 _STIRS = 24
 _X, _Y, _ROWS, _AGREEMENT = WIDE.x_record, WIDE.y_record, RECORD.rows, WIDE.agreement
 _SCORE = WIDE.answer + ANSWER.score
+
+
+@cache
+def _compare(module: str) -> Any:
+    return c_function(FIRMWARE / "kernels" / f"{module}.py", "compare", 4)
 
 
 @numba.njit(nogil=True)
@@ -110,9 +117,9 @@ def tail(
     word, size = np.array(network.wide_memory(LONG.WORDS, count), np.int32), network.shared(count)
     word[word[_X] + RECORD.shape_class], word[word[_Y] + RECORD.shape_class] = classes
     word[word[_X] + _ROWS :][:count] = np.arange(count)
-    compare: Any = long.compare if count > MOST_SHORT else wide.compare
+    compare = _compare("long" if count > MOST_SHORT else "wide")
     perfect = count * (count**2 - 1) // 3 if count <= MOST_SHORT else -1
-    task = word, compare.c_function, word.ctypes.data >> 2, size, perfect, monotone
+    task = word, compare, word.ctypes.data >> 2, size, perfect, monotone
     if count <= _MOST_COUNTED:
         return _above(_count_all(task, count, math.factorial(count))) / math.factorial(count)
 

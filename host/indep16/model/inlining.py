@@ -1,7 +1,7 @@
 """Pastes the firmware's `@inline` helpers into their callers."""
 
 import ast
-import copy
+import pickle
 
 
 def is_inline(node: ast.AST) -> bool:
@@ -19,7 +19,9 @@ class _Renamer(ast.NodeTransformer):
 
 def _pasted(helper: ast.FunctionDef, call: ast.Call) -> tuple[list[ast.stmt], ast.expr | None]:
     """A helper's statements for this call, and the expression that it returns."""
-    body = copy.deepcopy(helper.body[bool(ast.get_docstring(helper)) :])
+    body = pickle.loads(
+        pickle.dumps(helper.body[bool(ast.get_docstring(helper)) :])
+    )  # a quick copy
     nodes = [node for statement in body for node in ast.walk(statement)]
     if any(isinstance(node, ast.Return) and node is not body[-1] for node in nodes):
         raise SyntaxError(f"the inline helper {helper.name} may return only at its end")

@@ -4,7 +4,8 @@ It folds in the layouts' numbers, pastes inline helpers and removes what only ty
 """
 
 import ast
-import copy
+import pickle
+from functools import cache
 from importlib.util import resolve_name
 from pathlib import Path
 from types import ModuleType
@@ -82,6 +83,7 @@ def package_of(path: Path) -> str | None:
     return module_name(path.with_name("__init__.py")) if PACKAGE in path.parts else None
 
 
+@cache
 def _fold(path: Path) -> tuple[list[ast.stmt], Inliner]:
     """A module's statements with its constants folded, and the inline helpers that it knows."""
     folder, inliner, body = _Folder(), Inliner(), list[ast.stmt]()
@@ -105,15 +107,21 @@ def _fold(path: Path) -> tuple[list[ast.stmt], Inliner]:
         if _is_const(node):
             folder.known[node.targets[0].id] = ast.literal_eval(node.value.args[0])
         elif is_inline(node):
-            inliner.helpers[node.name] = inliner.visit(copy.deepcopy(node))
+            inliner.helpers[node.name] = inliner.visit(node)
         else:
             body.append(inliner.visit(node))
     return body, inliner
 
 
-def preprocess(path: Path) -> ast.Module:
-    """A firmware module, as it is to be compiled."""
+@cache
+def _prepared(path: Path) -> bytes:
     module = ast.fix_missing_locations(ast.Module(_fold(path)[0], []))
     _Folder().visit(module)  # pasting may have made more constants
     _TypeEraser().visit(module)
-    return ast.fix_missing_locations(module)
+    return pickle.dumps(ast.fix_missing_locations(module))
+
+
+def preprocess(path: Path) -> ast.Module:
+    """A firmware module, as it is to be compiled. The caller may change it."""
+    module: ast.Module = pickle.loads(_prepared(path))
+    return module
