@@ -107,3 +107,14 @@ def test_two_leads_of_one_heart_are_dependent(cli, data):
 def test_a_converters_chance_repeats_are_not_taken_for_held_readings(rng, rows, levels):
     x, y = rng.integers(levels, size=(2, 100, rows))
     assert np.isnan(indep16.check(x, y).signal_pvalue).mean() >= 0.93
+
+
+@pytest.mark.parametrize("rows", [100, 170, 1000])
+@pytest.mark.parametrize("curve", [np.positive, np.sqrt, lambda t: t**3, lambda t: np.exp(-4 * t)])
+def test_clean_trends_are_unrelated_unless_their_noise_is_shared(rng, curve, rows):
+    time, (one, other) = np.linspace(0, 1, rows), rng.normal(size=(2, 400, rows))
+    for height in (1000, 10_000, 50_000):
+        x, y = height * curve(time) + [one, other]
+        assert indep16.check(x, y).dependent.mean() <= at_most(0.05, len(x))
+    x, y = 20 * curve(time) + [one, one + other / 2]
+    assert indep16.check(x, y).dependent.mean() > 0.8

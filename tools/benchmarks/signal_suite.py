@@ -124,6 +124,7 @@ _CHANNELS: dict[str, Signal] = {
     "bursts": lambda rng, shape: rng.normal(size=shape) * np.exp(unit(0.95, rng, shape)),
     "trend": lambda rng, shape: np.linspace(0, 3, shape[1]) + rng.normal(size=shape),
     "steep trend": lambda rng, shape: np.linspace(0, 100, shape[1]) + rng.normal(size=shape),
+    "clean ramp": lambda rng, shape: np.linspace(0, 30_000, shape[1]) + rng.normal(size=shape),
     "warming up": _warming_up,
     "coarse": lambda rng, shape: np.round(2 * unit(0.99, rng, shape)),
 }

@@ -46,6 +46,7 @@ class STREAM(Block):
     weight = i32()  # how many of them the lattice still remembers
     mean = i32()  # with 7 more fraction bits
     centred = i32()
+    crossed = i32()  # `news` when a value last came on the other side of the mean
     residual = i32()
     offset = i32()  # the residuals' mean, with 5 more fraction bits
     recent = i32()  # the sum of `moduli`

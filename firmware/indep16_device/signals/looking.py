@@ -5,7 +5,7 @@ from micropython import const
 
 from ..kernels.integers import log, root
 from ..layout.notation import inline
-from ..layout.signals import BUFFER, CRITERIA, CRITERION, PLAN, SIGNALS, STREAM
+from ..layout.signals import ACTIVITY, BUFFER, CRITERIA, CRITERION, PLAN, SIGNALS, STREAM
 from .criteria import channel_start, decoys, pair_start, spread, white_spread
 from .fisher import fisher
 
@@ -73,6 +73,14 @@ def _beyond_decoys(total: int, peak: int, perfect: int, noise: int) -> int:
 
 
 @micropython.viper
+def _one_way(address: int, number: int) -> int:
+    """Whether a channel has kept to one side of its running mean since its first quarter."""
+    word = ptr32(address << 2)
+    level = channel_start(number) + word[SIGNALS.plans + PLAN.streams]
+    return int(4 * word[level + STREAM.crossed] < word[level + STREAM.news])
+
+
+@micropython.viper
 def look(address: int, pair: int, x: int, y: int, floor: int) -> int:
     """Minus the log of the pair's p-value, in 256ths. Also describe its strongest criterion.
 
@@ -80,10 +88,13 @@ def look(address: int, pair: int, x: int, y: int, floor: int) -> int:
     """
     word = ptr32(address << 2)
     strongest, best_z = floor, 0
+    trends = int(_one_way(address, x)) & int(_one_way(address, y))
     for number in range(CRITERIA):
         plan = ptr32((address + SIGNALS.plans + number * PLAN.WORDS) << 2)
         at = address + pair_start(word, pair) + plan[PLAN.sums]
         own, reach, scale = ptr32(at << 2), plan[PLAN.reach], plan[PLAN.scale]
+        if trends and (scale > _QUICK or plan[PLAN.kind] == ACTIVITY):
+            continue  # these would show only that both filters settle alike
         white = white_spread(own, spread)
         mature = own[CRITERION.terms] >= 2 * reach  # every decoy is known
         perfect = 1 << 24
@@ -109,7 +120,7 @@ def look(address: int, pair: int, x: int, y: int, floor: int) -> int:
                 smooth = (white >> 2) * int(_smoothness(one, other, own[CRITERION.terms])) >> 4
             if scale <= _QUICK:
                 sharp = int(_above_neighbours(at + CRITERION.sums, reach, first, signed))
-            if number == 0 and not mature:
+            if trends or (number == 0 and not mature):
                 total = sharp
             squares = CRITERION.sums + 2 * reach + side * plan[PLAN.tested] + lag
             uneven = _unevenness(own, squares, signed if signed > 0 else -signed)

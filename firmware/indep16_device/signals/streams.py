@@ -97,6 +97,8 @@ def _score(stream: ptr32, value: int) -> int:
     stream[STREAM.mean] += _share(change, count, _MEAN_BITS)
     if news == 0:
         return 0
+    if forward ^ stream[STREAM.centred] < 0:
+        stream[STREAM.crossed] = news
     stream[STREAM.centred] = backward = forward
 
     weight = stream[STREAM.weight] + 1

@@ -110,7 +110,9 @@ def _smoothness(x: Floats, y: Floats) -> float:
     return float(np.sqrt((1 + both) / (1 - both)))
 
 
-def _z_scores(x: Floats, y: Floats, scale: int, last: int, reach: int) -> dict[int, float]:
+def _z_scores(
+    x: Floats, y: Floats, scale: int, last: int, reach: int, trends: bool
+) -> dict[int, float]:
     """For each lag up to `last`, either way."""
     white, (noise, peak) = white_spread(x, y), decoys(x, y, last + 1, reach)
     smooth, mature = white * _smoothness(x, y), len(x) >= 2 * reach
@@ -122,7 +124,7 @@ def _z_scores(x: Floats, y: Floats, scale: int, last: int, reach: int) -> dict[i
     for lag, own in parts.items():
         common = np.sign(own.sum()) * (whole - own.sum()) / (2 * last)
         sharp = abs(own.sum()) - max(0, common) * (scale <= 4)
-        total = sharp if reach == REACHES[0] and not mature else abs(own.sum())
+        total = sharp if trends or (reach == REACHES[0] and not mature) else abs(own.sum())
         uneven = max(smooth, 15 / 16 * np.sqrt(len(own)) * own.std())
         scores[lag] = max(0, total - comb) / max(15 / 16 * noise, uneven)
         if mature and sharp > peak and smooth < 2 * white:
@@ -132,15 +134,21 @@ def _z_scores(x: Floats, y: Floats, scale: int, last: int, reach: int) -> dict[i
     return scores
 
 
+def _one_way(centred: Floats) -> bool:
+    below = np.r_[False, centred[~np.isnan(centred)] < 0]
+    return bool(4 * (np.flatnonzero(np.diff(below)).max(initial=-1) + 1) < len(below))
+
+
 def _candidates(
     xs: list[Stream], ys: list[Stream], samples: int
 ) -> Iterator[tuple[float, float, str, int, int]]:
+    trends = _one_way(xs[0].centred[:samples]) and _one_way(ys[0].centred[:samples])
     for one, other, kind, shares in CRITERIA:
         scale, reach = SCALES[one], min(REACHES[one], REACHES[other])
         x, y = xs[one].scores[: samples // scale], ys[other].scores[: samples // scale]
-        if not white_spread(x, y):
+        if not white_spread(x, y) or (trends and (scale > 4 or kind == "shared activity")):
             continue
-        scores = _z_scores(x, y, scale, max(shares), reach)
+        scores = _z_scores(x, y, scale, max(shares), reach, trends)
         for before, last in zip([-1, *shares], shares, strict=False):
             lags = [lag for lag in range(-last, last + 1) if abs(lag) > before]
             for lag in lags:
