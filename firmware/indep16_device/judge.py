@@ -103,10 +103,8 @@ class Judge:
         self._pairs = [(x, y) for x in range(channels) for y in range(x + 1, channels)]
         self._pair_count = len(self._pairs)  # finding a built-in costs 1,900 cycles
         self._signals = streams.signal_memory(channels, _FADING)
-        self._size, self._wide = (
-            shared(BUFFER),
-            wide_memory(WIDE.WORDS, BUFFER, (channels - 1) // 2 * 2 * _RECORD),
-        )
+        self._size = shared(BUFFER)
+        self._wide = wide_memory(WIDE.WORDS, BUFFER, (channels - 1) // 2 * 2 * _RECORD)
         self._wide[WIDE.seed] = require_integer("seed", seed, 0, LARGEST_SEED)
         self._records = self._wide[WIDE.x_record]
         self._plain = SETTINGS.WORDS + self._pair_count * WATCHED.WORDS

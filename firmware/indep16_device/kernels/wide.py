@@ -73,9 +73,8 @@ def compare(cursor: ptr8, size: int, first: int, second: int) -> None:
         criteria[i] = -127 if lane < -127 else 127 if lane > 127 else lane
         lane = high
     word[WIDE.agreement] = agreement = 4 * word[WIDE.rank_sum] - count * (count - 1) * (count - 1)
-    criteria[3] = lane = (-agreement if agreement < 0 else agreement) * own[
-        SIZE.agreement_gain
-    ] >> 16
+    lane = (-agreement if agreement < 0 else agreement) * own[SIZE.agreement_gain] >> 16
+    criteria[3] = lane
     criteria[2] = -lane if agreement < 0 else lane
     low, high = word[first + RECORD.shape_class], word[second + RECORD.shape_class]
     correct(criteria, word, own, low, high, product)

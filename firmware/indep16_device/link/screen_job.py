@@ -62,12 +62,9 @@ class ScreenJob:
                 break
             if screen.buffers > 1:
                 self._request.busy()
-        pvalues, correlations = (
-            screen.pvalues[: screen.tested],
-            screen.correlations[: screen.tested],
-        )
+        pvalues, correlations = screen.pvalues, screen.correlations[: screen.tested]
         head = struct.pack(protocol.STEP_RESULT.FORMAT, more, screen.withheld)
-        return head + bytes(pvalues) + bytes(array("h", list(correlations)))
+        return head + bytes(pvalues[: screen.tested]) + bytes(array("h", list(correlations)))
 
     def _read(self) -> bytes:
         screen = self._screen

@@ -42,9 +42,8 @@ class WatchJob:
             return b""
         if what == protocol.GET:
             return bytes(judge.readings[channel])
-        if (
-            what == protocol.FOUND_PAIRS
-        ):  # a lag is 144 samples at most, and a multiple of its scale
+        if what == protocol.FOUND_PAIRS:
+            # A lag is 144 samples at most, and a multiple of its scale.
             return b"".join(
                 struct.pack("<3Bb", 8 * x + y, KINDS.index(kind), scale, lag // scale)
                 for x, y, kind, scale, lag in judge.pairs

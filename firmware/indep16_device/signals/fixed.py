@@ -58,9 +58,8 @@ def _remembers(address: int, record: int) -> int:
     for i in range(count):
         word[sizes + i] = ((i << 4) // count * 2 - 15) << RANK_BITS
     trend = int(dot(rows, address + sizes, count, shift))
-    if (trend if trend > 0 else -trend) > 21 * int(
-        root(int(dot(rows, rows, count, shift)) >> shift)
-    ):
+    length = int(root(int(dot(rows, rows, count, shift)) >> shift))
+    if (trend if trend > 0 else -trend) > 21 * length:
         return _FAINT
 
     for i in range(count):

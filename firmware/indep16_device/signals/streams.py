@@ -40,11 +40,8 @@ def signal_memory(channels: int, fading: int) -> "array[int]":
     """A SIGNALS block. A criterion's sums are halved whenever they reach `fading` terms."""
     words = SIGNALS.WORDS + channels * CHANNEL_WORDS + channels * (channels - 1) // 2 * PAIR_WORDS
     memory = zeros(words)
-    memory[SIGNALS.channels], memory[SIGNALS.words], memory[SIGNALS.fading] = (
-        channels,
-        words,
-        fading,
-    )
+    memory[SIGNALS.channels], memory[SIGNALS.words] = channels, words
+    memory[SIGNALS.fading] = fading
     for at, word in enumerate(PLAN_WORDS, SIGNALS.stream_plans):
         memory[at] = word
     return memory
@@ -207,9 +204,8 @@ def _advance(address: int, start: int, count: int) -> None:
     for at in range(0, STREAMS * STREAM_PLAN.WORDS, STREAM_PLAN.WORDS):
         stream = ptr32((address + start + plans[at]) << 2)
         fresh = stream[STREAM.fresh]
-        for i in range(
-            STREAM.scores, STREAM.scores + plans[at + STREAM_PLAN.reach] if fresh else 0
-        ):
+        reach = plans[at + STREAM_PLAN.reach] if fresh else 0
+        for i in range(STREAM.scores, STREAM.scores + reach):
             stream[i] = stream[i + fresh]
         stream[STREAM.fresh] = 0
 
@@ -240,11 +236,8 @@ def _advance(address: int, start: int, count: int) -> None:
             elif sample + 1 != channel[CHANNEL.previous] and level[STREAM.news] >= 2 * number:
                 value = pending = sample << 6
                 if number:
-                    value = (
-                        level[STREAM.centred]
-                        if level[STREAM.centred] > 0
-                        else -level[STREAM.centred]
-                    )
+                    value = level[STREAM.centred]
+                    value = -value if value < 0 else value
                     # A root's mean is even, however few of the samples are news.
                     pending = int(root(level[STREAM.residual] << 4)) << 6
                 score = int(_score(at, value))

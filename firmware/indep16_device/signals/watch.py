@@ -125,10 +125,8 @@ def weigh(settings: int, state: int, signals: int, pair: int, x: int, y: int, sh
     accumulate(signals, pair, x, y)
     own[WATCHED.age] += int(own[WATCHED.age] < _OLDEST)
 
-    x_energy, y_energy = (
-        level[CRITERION.energies] - x_energy,
-        level[CRITERION.energies + 1] - y_energy,
-    )
+    x_energy = level[CRITERION.energies] - x_energy
+    y_energy = level[CRITERION.energies + 1] - y_energy
     x_news, y_news = level[CRITERION.news] - x_news, level[CRITERION.news + 1] - y_news
     noise = int(spread(x_energy, y_energy, x_news, y_news))
     if noise and (whiteness(signals, x) or whiteness(signals, y)):

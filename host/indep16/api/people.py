@@ -16,8 +16,6 @@ from indep16.auditing.audit import Audited, clean_people
 from indep16.auditing.detectors import Floats
 from indep16.errors import InputError
 from indep16.model.settings import Settings
-from indep16_device.layout.outcomes import NEAR_DUPLICATE
-from indep16_device.verdicts import thousandths
 
 QUALITY = "quality"
 Screener = Callable[[Audited, Settings, Choice], ScreenResult]
@@ -89,8 +87,7 @@ class PeopleResult:
         for result in self.people.values():
             pairs = result.entries["first"], result.entries["second"]
             found[pairs] += 1
-            strength = np.abs(thousandths(result.entries["correlation"]))  # type: ignore[arg-type]
-            near[pairs] += strength >= NEAR_DUPLICATE
+            near[pairs] += result.near_duplicates
         common = [
             CommonPair(self.names[a], self.names[b], int(found[a, b]), int(near[a, b]))
             for a, b in np.argwhere(2 * found > len(self.people))

@@ -50,9 +50,8 @@ def _fisher(results: Sequence[ScreenResult]) -> tuple[Floats, Floats]:
     known = np.array([result.pvalues < 1 for result in results]) | (correlations != 0)
     rows = np.array([result.rows for result in results])[:, None, None]
     inflation = 1 + correlations.mean(axis=0) ** 2 / 2  # Bonett and Wright's, for Spearman
-    return np.arctanh(correlations.clip(-0.9999, 0.9999)), known * (rows - 3).clip(
-        min=0
-    ) / inflation
+    precision = known * (rows - 3).clip(min=0) / inflation
+    return np.arctanh(correlations.clip(-0.9999, 0.9999)), precision
 
 
 def shrunk(results: Sequence[ScreenResult]) -> list[Floats]:
@@ -86,18 +85,13 @@ def common_subset(
     counts = (precision > 0).sum(axis=0)
     if limit is None:
         # Fisher's sum of the p-values' logarithms, made normal by Wilson and Hilferty's cube root.
-        mean = -sum(np.log(result.pvalues.clip(min=1e-9)) for result in results) / counts.clip(
-            min=1
-        )
-        variance = 1 / (9 * counts.clip(min=1))
-        suspect = np.cbrt(mean) >= 1 - variance + NormalDist().inv_cdf(1 - alpha) * np.sqrt(
-            variance
-        )
+        total, tests = -sum(np.log(own.pvalues.clip(min=1e-9)) for own in results), counts.clip(1)
+        variance, level = 1 / (9 * tests), NormalDist().inv_cdf(1 - alpha)
+        suspect = np.cbrt(total / tests) >= 1 - variance + level * np.sqrt(variance)
         suspect |= 2 * (np.abs(z) > 4.9).sum(axis=0) > counts  # twins for most people
     else:
-        suspect = np.abs((z * precision).sum(axis=0)) > np.arctanh(
-            min(limit, 0.9999)
-        ) * precision.sum(0)
+        bound = np.arctanh(min(limit, 0.9999)) * precision.sum(axis=0)
+        suspect = np.abs((z * precision).sum(axis=0)) > bound
     size = len(suspect)
     graph = Graph(size)
     bits = np.packbits(np.triu(suspect, 1), bitorder="little")

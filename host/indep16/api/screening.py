@@ -46,6 +46,10 @@ def _square(pairs: NDArray[np.integer], size: int, unit: int, diagonal: int) -> 
     return square
 
 
+def _strengths(entries: Any) -> Any:
+    return np.abs(thousandths(entries["correlation"]))
+
+
 class ScreenResult:
     """Columns are given by their index in `names`.
 
@@ -118,10 +122,15 @@ class ScreenResult:
         for batch in self._screen.found_entries():
             found += batch
         entries = np.frombuffer(found, dtype_of(ENTRY))
-        strength = np.abs(thousandths(entries["correlation"]))  # type: ignore[arg-type]
+        strength = _strengths(entries)
         pvalues = np.where(entries["signal_pvalue"], entries["signal_pvalue"], entries["pvalue"])
         order = (strength < NEAR_DUPLICATE).astype(np.int64) << 50 | pvalues.astype(np.int64) << 10
         return np.asarray(entries[np.argsort(order | 1000 - strength, kind="stable")])
+
+    @property
+    def near_duplicates(self) -> NDArray[np.bool_]:
+        """Which of `entries` are."""
+        return np.asarray(_strengths(self.entries) >= NEAR_DUPLICATE)
 
     def strongest(self, count: int | None = None) -> list[Finding]:
         """The first `count` findings."""

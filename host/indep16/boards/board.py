@@ -53,11 +53,8 @@ class Board:
         bodies = np.zeros(len(x), dtype_of(protocol.CHECKING))
         bodies["command"] = protocol.CHECK
         bodies["flags"] = sum(map(_NETWORK_FLAGS.__getitem__, networks)) + _flags(x, y, settings)
-        bodies["alpha"], bodies["seed"], bodies["number"] = (
-            settings.alpha_ppb,
-            settings.seed,
-            numbers,
-        )
+        bodies["alpha"], bodies["seed"] = settings.alpha_ppb, settings.seed
+        bodies["number"] = numbers
         bodies["x"], bodies["y"] = x.view(np.uint16), y.view(np.uint16)
         frames = self.link.exchange(bodies.view(np.uint8).reshape(-1, protocol.REQUEST))
         layout = [("head", "<u4")] + [part for part in _REPLIES.items() if part[0] in networks]

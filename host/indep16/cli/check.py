@@ -18,8 +18,9 @@ from indep16_device.layout.outcomes import CONSTANT
 from indep16_device.verdicts import REASONS
 
 _PAPERS = ("r", "r0", "r1", "code", "hamming")
-_COLUMNS = ("verdict", "reason", "dependent", "pvalue", *_PAPERS, "borderline")
-_COLUMNS += ("rank_correlation", "rows", "signal_pvalue", "kind", "scale", "lag")  # type: ignore[assignment]
+_SIGNALS = ("signal_pvalue", "kind", "scale", "lag")
+_VERDICTS = ("verdict", "reason", "dependent", "pvalue")
+_COLUMNS = (*_VERDICTS, *_PAPERS, "borderline", "rank_correlation", "rows", *_SIGNALS)
 
 
 def _record(result: PairResult, audit: Audit) -> dict[str, Any]:

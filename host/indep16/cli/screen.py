@@ -21,6 +21,7 @@ from indep16.report import screen_wording
 
 _ROWS_SHOWN = 15
 _PEOPLE_IN_FULL = 3
+_FEATURE_FIELDS = "feature", "kept", "group", "depends_on", "rank_correlation"
 _SIMPLE = "names", "rows", "buffers", "keep", "keep_names", "expected_keep", "could_miss"
 
 
@@ -44,15 +45,7 @@ def _finding_rows(everyone: PeopleResult) -> Iterator[list[object]]:
 
 
 def _feature_rows(everyone: PeopleResult, keep: int | None) -> Iterator[list[object]]:
-    yield [
-        "person",
-        "feature",
-        "kept",
-        "group",
-        "depends_on",
-        "rank_correlation",
-        "least_dependent",
-    ]
+    yield ["person", *_FEATURE_FIELDS, "least_dependent"]
     for person, result in everyone.people.items():
         least = result.least_dependent(keep) if keep else []
         for at, row in enumerate(result.feature_rows()):

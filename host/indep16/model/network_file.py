@@ -31,6 +31,7 @@ Part = NDArray[Any]
 
 
 def size_number(count: int) -> int:
+    """The float reference reads the file through this, so it does not share the firmware's."""
     return min(count, MOST_SHORT + 1) + (count >= LONGER) + (count >= LONGEST) - FEWEST
 
 

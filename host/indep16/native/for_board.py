@@ -21,7 +21,7 @@ class _Processor(NamedTuple):
 
 # By mpy-cross's name. LLVM has no code generator for Xtensa.
 PROCESSORS = {
-    "armv6m": _Processor("thumbv6m-none-eabi", "", False),
+    "armv6m": _Processor("thumbv6m-none-eabi", "+strict-align", False),
     "rv32imc": _Processor("riscv32-unknown-elf", "+m,+c", True),
 }
 _CONTEXT, _CONSTANTS = 1, 3  # words into a function, and into its module's context

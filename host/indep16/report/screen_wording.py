@@ -13,8 +13,6 @@ from indep16.auditing.detectors import Floats
 from indep16.report import audit_wording
 from indep16.report.audit_wording import listing
 from indep16.report.pair_wording import relation
-from indep16_device.layout.outcomes import NEAR_DUPLICATE
-from indep16_device.verdicts import thousandths
 
 Rows = list[list[object]]
 _MOST_GROUPS, _MOST_MEMBERS = 20, 40
@@ -89,7 +87,7 @@ def audit(result: ScreenResult) -> list[str]:
 
 
 def findings_heading(result: ScreenResult) -> str:
-    near = np.count_nonzero(np.abs(thousandths(result.entries["correlation"])) >= NEAR_DUPLICATE)  # type: ignore[arg-type]
+    near = np.count_nonzero(result.near_duplicates)
     text = f"Findings at a false discovery rate of {result.alpha:g}: {len(result.entries):,}"
     text += f", {near:,} of them near-duplicates." if near else "."
     if result.withheld:
