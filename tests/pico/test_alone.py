@@ -35,7 +35,7 @@ print(json.dumps([first, second]))
     nanos, cycles = np.diff(pico.events("adc")[::2], axis=0).T  # each sample reads twice
     assert abs(np.median(nanos) - 10_000_000) < 600_000
     print(f"awake {8 * cycles.sum() / nanos.sum():.2%} of the time")
-    assert 0 < 8 * cycles.sum() / nanos.sum() < 0.065  # the emulator's cycles, not a timing
+    assert 0 < 8 * cycles.sum() / nanos.sum() < 0.05  # the emulator's cycles, not a timing
 
 
 def test_live_samples_are_recorded_for_check_to_read(cli, pico):
@@ -70,7 +70,7 @@ print(0)
 """)
     nanos, cycles = np.diff(pico.events("adc"), axis=0).sum(axis=0)
     print(f"awake {8 * cycles / nanos:.2%} of the time")
-    assert 0 < 8 * cycles / nanos < 0.25
+    assert 0 < 8 * cycles / nanos < 0.15
 
 
 def test_the_asyncio_example_never_blocks_for_10_ms(pico):

@@ -39,10 +39,10 @@ second = {}
 print(json.dumps([middle - start, used() - middle]))
 """
     wide, second = pico.run(program.format("Checker", *2 * ["Checker()"]))
-    assert (wide <= 36_000, second <= 2000) == (True, True)
-    assert pico.run(program.format("Checker", "Checker('paper')", 0))[0] <= 16_000
-    assert pico.run(program.format("Monitor", "Monitor(26, 27)", 0))[0] <= 72_000
-    assert pico.run(program.format("Monitor", "Monitor(print, channels=6)", 0))[0] <= 128_000
+    assert (wide <= 24_000, second <= 2000) == (True, True)
+    assert pico.run(program.format("Checker", "Checker('paper')", 0))[0] <= 11_000
+    assert pico.run(program.format("Monitor", "Monitor(26, 27)", 0))[0] <= 52_000
+    assert pico.run(program.format("Monitor", "Monitor(print, channels=6)", 0))[0] <= 110_000
 
 
 LEAVE_FREE = """
