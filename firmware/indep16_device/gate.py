@@ -39,6 +39,11 @@ def _signs_on_a_pc(held: "list[Any]", length: int) -> int:
     return (codes[0] == "h") | (codes[1] == "h") << 1
 
 
+def word_address(identity: int) -> int:
+    """`id` gives an address below 2**31 as a small integer, whose sign is then bit 30."""
+    return identity >> 2 if identity >= 0 else (identity >> 2) + (1 << 29)
+
+
 class SampleGate:
     """With two arrays in `held`, `signs(handle, length)` is -1, or a bit for each signed one."""
 
@@ -48,7 +53,7 @@ class SampleGate:
         self.signs: Any = _signs_on_a_pc
         self.handle: Any = self.held
         if sys.implementation.name == "micropython":
-            self.signs, self.handle = _signs_on_a_board, id(self.held) >> 2
+            self.signs, self.handle = _signs_on_a_board, word_address(id(self.held))
 
     def sign_flip(self, samples: "Any") -> int:
         """Return the bits to flip so that the samples order as unsigned numbers."""
@@ -62,4 +67,4 @@ class SampleGate:
             raise TypeError("samples must be an array('h'), an array('H'), a list or a tuple")
         if len(samples) != self._length:
             raise ValueError(f"expected {self._length} samples, got {len(samples)}")
-        raise TypeError("samples must be 16-bit: array('h') or array('H')")
+        raise TypeError("samples must be 16-bit and adjacent: array('h') or array('H')")

@@ -7,7 +7,7 @@ from scipy.stats import spearmanr
 import indep16
 from indep16.model import network_file
 from indep16.reference import paper as reference
-from indep16_device import CANNOT_TELL, DEPENDENT, Checker, network
+from indep16_device import CANNOT_TELL, DEPENDENT, Checker, gate, network
 from indep16_device.layout.protocol import LONG_PART, WATCH_PART
 from indep16_device.link import selftest, signal_selftest
 
@@ -145,3 +145,12 @@ def test_objects_share_one_copy_of_only_their_own_size(monkeypatch):
     monkeypatch.setattr(network, "_loaded", {})
     assert Checker()._size == Checker()._size
     assert [4 * len(image) < 6000 for image in network._loaded.values()] == [True]
+
+
+@pytest.mark.parametrize(
+    ("identity", "address"),
+    [(0x2000_8000, 0x2000_8000), (-0x3F80_0000, 0x4080_0000), (0xC000_0010, 0xC000_0010)],
+    ids=["Pico", "ESP32-C6", "SDRAM"],
+)
+def test_the_gate_finds_its_list_wherever_the_heap_lies(identity, address):
+    assert 4 * gate.word_address(identity) == address
