@@ -1,6 +1,8 @@
 """`indep16.screen` and the audit."""
 
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -231,10 +233,23 @@ def test_threads_and_batch_sizes_change_no_answer(rng, monkeypatch):
     table = np.round(rng.normal(size=(20, 150)) + rng.normal(size=(20, 1)).cumsum(axis=0) / 2, 1)
 
     def answers(cores, pairs_a_step):
-        monkeypatch.setattr("indep16.api.local._CORES", cores)
+        monkeypatch.setattr("indep16.api.cores.CORES", cores)
         monkeypatch.setattr("indep16.api.local._PAIRS_A_STEP", pairs_a_step)
         result = indep16.screen(table)
         chosen = result.keep, result.groups, result.least_dependent(9)
         return result.pvalues.tolist(), result.entries.tolist(), result.withheld, chosen
 
     assert answers(3, 1 << 16) == answers(1, 7)
+
+
+def test_a_thread_that_outlives_the_main_one_can_still_use_every_core():
+    program = """
+import threading, numpy, indep16
+indep16.screen, indep16.check
+def late():
+    threading.main_thread().join()
+    x = numpy.random.default_rng(0).normal(size=(20_000, 16))
+    print(indep16.screen(x[:120].T).rows, indep16.check(x, x).dependent.all())
+threading.Thread(target=late).start()
+"""
+    assert subprocess.check_output([sys.executable, "-c", program]).split() == [b"16", b"True"]

@@ -1,14 +1,13 @@
 """`indep16.check`: the board's test on arrays, batched over leading axes."""
 
-import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from indep16.api import cores
 from indep16.api.arrays import numbers, refuse
 from indep16.auditing.detectors import marker_rows
 from indep16.errors import InputError
@@ -191,11 +190,9 @@ def check(
         rows = slice(start, start + chunk)
         answers[rows] = _answer(network, x_rows[rows], y_rows[rows], settings, start, kept)
 
+    starts = range(0, len(answers), chunk)
     try:
-        answer(0)
-        if len(answers) > chunk:
-            with ThreadPoolExecutor(os.cpu_count()) as pool:
-                list(pool.map(answer, range(chunk, len(answers), chunk)))
+        cores.share([answer] * max(1, min(cores.CORES, len(starts))), starts)
     except FloatingPointError:
         for name, array in given.items():
             refuse(name, array, ~np.isfinite(array))

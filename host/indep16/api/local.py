@@ -1,15 +1,14 @@
 """The firmware's Screen on this computer, with its batches shared among the cores."""
 
-import os
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
+from indep16.api import cores
 from indep16.model.settings import Settings
 from indep16_device.screening import batch
 from indep16_device.screening.pairs import Pairs
 from indep16_device.screening.screen import Screen
 from indep16_device.words import address_of
 
-_CORES = os.cpu_count() or 1
 _PAIRS_A_STEP = 1 << 16
 _SHARE = 1024  # pairs that a thread takes at a time
 _WORTH_A_THREAD = 3 * _SHARE
@@ -17,21 +16,17 @@ _WORTH_A_THREAD = 3 * _SHARE
 
 class _SharedPairs(Pairs):
     def test(self, count: int, only_strength: int) -> None:
-        helpers = min(_CORES, count // _WORTH_A_THREAD) - 1
-        if self.general or only_strength or helpers < 1:
+        threads = min(cores.CORES, count // _WORTH_A_THREAD)
+        if self.general or only_strength or threads < 2:
             return super().test(count, only_strength)
-        starts = iter(range(0, count, _SHARE))
 
-        def work(memory: object) -> None:
-            for start in starts:
-                end = min(count, start + _SHARE)
-                batch.test(address_of(memory), self.size, self.job_address, start, end, 0)
+        def test(memory: object, start: int) -> None:
+            end = min(count, start + _SHARE)
+            batch.test(address_of(memory), self.size, self.job_address, start, end, 0)
 
-        with ThreadPoolExecutor(helpers) as pool:
-            # The kernels write in their memory, so each thread has its own.
-            results = pool.map(work, [self.memory[:] for _ in range(helpers)])
-            work(self.memory)
-            list(results)
+        # The kernels write in their memory, so each thread has its own.
+        memories = [self.memory, *(self.memory[:] for _ in range(threads - 1))]
+        cores.share([partial(test, memory) for memory in memories], range(0, count, _SHARE))
 
 
 class _LocalScreen(Screen):
