@@ -109,12 +109,18 @@ def test_a_converters_chance_repeats_are_not_taken_for_held_readings(rng, rows, 
     assert np.isnan(indep16.check(x, y).signal_pvalue).mean() >= 0.93
 
 
-@pytest.mark.parametrize("rows", [100, 170, 1000])
+@pytest.mark.parametrize("rows", [66, 170, 1000])
 @pytest.mark.parametrize("curve", [np.positive, np.sqrt, lambda t: t**3, lambda t: np.exp(-4 * t)])
 def test_clean_trends_are_unrelated_unless_their_noise_is_shared(rng, curve, rows):
     time, (one, other) = np.linspace(0, 1, rows), rng.normal(size=(2, 400, rows))
-    for height in (1000, 10_000, 50_000):
+    for height in (2000, 10_000, 50_000):
         x, y = height * curve(time) + [one, other]
         assert indep16.check(x, y).dependent.mean() <= at_most(0.05, len(x))
-    x, y = 20 * curve(time) + [one, one + other / 2]
+    x, y = 10 * curve(time) + [one, one + other / 2]
     assert indep16.check(x, y).dependent.mean() > 0.8
+
+
+def test_a_noisy_trend_hides_no_slow_relation(rng):
+    x, y = signal_suite.RELATED["slow"](rng, (400, 256))
+    ramp = np.linspace(0, 10, 256)
+    assert indep16.check(x + ramp, y + ramp).dependent.mean() > 0.4

@@ -74,10 +74,15 @@ def _beyond_decoys(total: int, peak: int, perfect: int, noise: int) -> int:
 
 @micropython.viper
 def _one_way(address: int, number: int) -> int:
-    """Whether a channel has kept to one side of its running mean since its first quarter."""
+    """Whether a channel has kept to one side of its running mean since its first quarter.
+
+    It must also be 20 times as far from that mean as its residuals are large.
+    """
     word = ptr32(address << 2)
     level = channel_start(number) + word[SIGNALS.plans + PLAN.streams]
-    return int(4 * word[level + STREAM.crossed] < word[level + STREAM.news])
+    away = word[level + STREAM.centred]
+    clean = int((away if away > 0 else -away) > word[level + STREAM.recent] * 5 >> 2)
+    return clean & int(4 * word[level + STREAM.crossed] < word[level + STREAM.news])
 
 
 @micropython.viper

@@ -134,15 +134,18 @@ def _z_scores(
     return scores
 
 
-def _one_way(centred: Floats) -> bool:
-    below = np.r_[False, centred[~np.isnan(centred)] < 0]
-    return bool(4 * (np.flatnonzero(np.diff(below)).max(initial=-1) + 1) < len(below))
+def _one_way(level: Stream, samples: int) -> bool:
+    centred, moduli = (v[:samples][~np.isnan(v[:samples])] for v in (level.centred, level.moduli))
+    below = np.r_[False, centred < 0]
+    crossed = np.flatnonzero(np.diff(below)).max(initial=-1) + 1
+    clean = np.abs(centred[-1:]).sum() > 20 / 16 * moduli[-16:].sum()
+    return bool(clean and 4 * crossed < len(below))
 
 
 def _candidates(
     xs: list[Stream], ys: list[Stream], samples: int
 ) -> Iterator[tuple[float, float, str, int, int]]:
-    trends = _one_way(xs[0].centred[:samples]) and _one_way(ys[0].centred[:samples])
+    trends = _one_way(xs[0], samples) and _one_way(ys[0], samples)
     for one, other, kind, shares in CRITERIA:
         scale, reach = SCALES[one], min(REACHES[one], REACHES[other])
         x, y = xs[one].scores[: samples // scale], ys[other].scores[: samples // scale]
