@@ -10,8 +10,8 @@ from indep16_device.screening.screen import Screen
 from indep16_device.words import address_of
 
 _PAIRS_A_STEP = 1 << 16
-_SHARE = 1024  # pairs that a thread takes at a time
-_WORTH_A_THREAD = 3 * _SHARE
+_SHARE = 512  # pairs that a thread takes at a time
+_WORTH_A_THREAD = 2 * _SHARE
 
 
 class _SharedPairs(Pairs):

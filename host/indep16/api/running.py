@@ -86,9 +86,10 @@ def run(
     screen.extend(array("H", to_samples(values.T).T.tobytes()))
     pairs, start = math.comb(features, 2), 0
     done = Run(screen, np.empty(pairs, np.int32), np.empty(pairs, np.int16))
-    while screen.step():
+    while start < pairs and screen.step():
         if count := screen.tested:
             done.pvalues[start : start + count] = memoryview(screen.pvalues)[:count]
             done.correlations[start : start + count] = memoryview(screen.correlations)[:count]
             start += count
+    screen.run()
     return done

@@ -70,6 +70,10 @@ class RemoteScreen:
             self._progress.close()
         return bool(more)
 
+    def run(self) -> None:
+        while self.step():
+            pass
+
     def _read(self, what: int) -> "array[int]":
         items = array("i")
         while page := self._ask(protocol.SCREEN_READ, struct.pack("<2i", what, len(items))):
