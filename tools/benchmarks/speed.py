@@ -11,6 +11,7 @@ import timeit
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from unittest import mock
 
 import dcor
 import numpy as np
@@ -25,6 +26,7 @@ from tools.benchmarks.signal_peers import phase_randomisation
 from tools.markdown import table
 
 Row = list[object]
+_ONE_CORE = mock.patch("indep16.api.cores.CORES", 1)
 _PEER_SCRIPT = """
 import sys, numpy, scipy.stats
 file = sys.argv[1]
@@ -64,11 +66,9 @@ def _api(rng: np.random.Generator) -> Iterator[Row]:
             peer = stats.pearsonr if count == 1 else peer
             theirs, ours = _seconds(partial(peer, x, y, axis=-1)), check(x, y, network)
             yield row(f"`check`, {network}, {count:,}", ours, peer.__name__, theirs)
-            if count > 1000 and hasattr(os, "sched_setaffinity"):
-                cores = os.sched_getaffinity(0)
-                os.sched_setaffinity(0, {min(cores)})
-                yield row("the same on one core", check(x, y, network), peer.__name__, theirs)
-                os.sched_setaffinity(0, cores)
+            if count > 1000:
+                with _ONE_CORE:
+                    yield row("the same on one core", check(x, y, network), peer.__name__, theirs)
     for samples in (10, 16, 30):
         few, other = rng.normal(size=(2, 4000, samples))  # one chunk, so one core
         theirs = _seconds(partial(stats.chatterjeexi, few, other, axis=-1))
@@ -90,11 +90,16 @@ def _api(rng: np.random.Generator) -> Iterator[Row]:
     test = partial(dcor.independence.distance_covariance_test, x[0], y[0], num_resamples=199)
     yield row("`check`, wide, each of a million", ours / count, "dcor's test", _seconds(test))
 
+    def screen(values: object) -> float:
+        return _seconds(lambda: indep16.screen(values).pvalues)
+
     for rows, features in ((16, 31), (30, 416), (16, 4000)):
         values = rng.normal(size=(rows, features))
-        ours = _seconds(lambda values=values: indep16.screen(values).pvalues)  # type: ignore[misc]
         theirs = _seconds(partial(stats.spearmanr, values))
-        yield row(f"`screen`, {rows} × {features:,}", ours, "spearmanr", theirs)
+        yield row(f"`screen`, {rows} × {features:,}", screen(values), "spearmanr", theirs)
+        if features > 100:
+            with _ONE_CORE:
+                yield row("the same on one core", screen(values), "spearmanr", theirs)
 
 
 def _run(arguments: list[str], folder: Path, cache: Path) -> tuple[float, float]:
