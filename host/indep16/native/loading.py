@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 from llvmlite import binding
@@ -18,6 +19,7 @@ _SERVICES = """PyBuffer_Release PyErr_BadArgument PyErr_Occurred
 _new_built_in = ctypes.PYFUNCTYPE(ctypes.py_object, *3 * [ctypes.c_void_p])(
     ("PyCFunction_NewEx", ctypes.pythonapi)
 )
+_COMPILING = Lock()  # so that threads wait for one another's code, and do not all compile it
 _in_use: list[object] = []  # machine code lasts only as long as its owners do
 
 
@@ -54,7 +56,8 @@ def _compile(source: Path, name: str) -> bytes:
 
 def _address(source: Path, name: str, symbol: str) -> int:
     processor = zlib.crc32(str(_processor()).encode())  # two computers may share a home folder
-    code = caching.kept(f"{source.stem}.{name}.{processor:x}", partial(_compile, source, name))
+    with _COMPILING:
+        code = caching.kept(f"{source.stem}.{name}.{processor:x}", partial(_compile, source, name))
     engine = binding.create_mcjit_compiler(binding.parse_assembly(""), _machine())
     engine.add_object_file(binding.ObjectFileRef.from_data(code))
     engine.finalize_object()

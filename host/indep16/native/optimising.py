@@ -10,8 +10,7 @@ def object_file(module: ir.Module, machine: binding.TargetMachine, small: bool) 
     """`small` is for a board, where code costs RAM."""
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     text = str(module).replace("nounwind", _SELF_CONTAINED + " optsize" * small)
-    # A context of its own, since threads may compile at the same time.
-    parsed = binding.parse_assembly(text, binding.create_context())
+    parsed = binding.parse_assembly(text)
     parsed.verify()
     tuning = binding.create_pipeline_tuning_options(speed_level=2 if small else 3)
     tuning.loop_unrolling = tuning.loop_vectorization = tuning.slp_vectorization = not small
