@@ -75,7 +75,7 @@ def _score(network: Network, count: int, low: Integers, high: Integers, criteria
     weights = network.weights(count)
     units = np.einsum("nc,ucl->nul", criteria, weights["hidden"])
     units += 64 * (weights["biases"][0, low] + weights["biases"][1, high])
-    softenings = np.append(network.common["softenings"], 0)
+    softenings = np.pad(network.common["softenings"].astype(np.int64), (0, 1))
     score = np.full(len(units), -np.inf)
     for unit in units.reshape(len(units), -1).T[::-1]:
         gap = (np.abs(score - unit) / 16).clip(max=len(softenings) - 1)
