@@ -13,9 +13,9 @@ if TYPE_CHECKING:
 
 _GAUGE = 10
 _CAUSES = {
-    REASONS[
-        DRIFT
-    ]: "Both columns drift over the rows, and two unrelated drifts can agree this well.",
+    REASONS[DRIFT]: (
+        "Both columns drift over the rows, and two unrelated drifts can agree this well."
+    ),
     REASONS[RHYTHM]: "The signals agree about as well when one is shifted, as unrelated ones can.",
 }
 
