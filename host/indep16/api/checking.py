@@ -183,14 +183,12 @@ def check(
     x_rows, y_rows = (np.broadcast_to(array, whole).reshape(-1, count) for array in given.values())
 
     answers, chunk = np.empty(len(x_rows), batch.ANSWERS[network]), max(1, _CHUNK // count)
-    as_bytes = answers.view(f"V{answers.itemsize}")  # NumPy would copy fields one by one
     # The wide network keeps 16 samples, in case the caller asks for the paper's fields too.
     kept = np.empty((2, len(x_rows), 16 * (network == "wide" and count == 16)), np.uint16)
 
     def answer(start: int) -> None:
         rows = slice(start, start + chunk)
-        own = _answer(network, x_rows[rows], y_rows[rows], settings, start, kept)
-        as_bytes[rows] = own.view(as_bytes.dtype)
+        answers[rows] = _answer(network, x_rows[rows], y_rows[rows], settings, start, kept)
 
     starts = range(0, len(answers), chunk)
     try:

@@ -1,6 +1,5 @@
 """Turns any numbers into 16-bit samples, buffer by buffer, keeping order and distinctness."""
 
-import threading
 from typing import Any
 
 import numpy as np
@@ -11,16 +10,6 @@ from indep16.model.loops import stretch
 Samples = NDArray[np.uint16]
 _TOP = 65535
 _FINEST = 4096  # a longer buffer keeps apart only this many equal shares of its ranks
-
-
-class _Scratch(threading.local):
-    """Fresh memory for each call would cost more than one buffer's test."""
-
-    def __init__(self) -> None:
-        self.owners = np.empty(_TOP + 1, np.int32)
-
-
-_scratch = _Scratch()
 
 
 def _separated(values: NDArray[Any], codes: Samples) -> Samples:
@@ -50,8 +39,8 @@ def to_samples(values: NDArray[Any]) -> Samples:
     count = values.shape[-1]
     rows = values.reshape(-1, count)
     codes, clashes = np.empty(rows.shape, np.uint16), np.empty(len(rows), bool)
-    floats = np.ascontiguousarray(rows, np.float64)
-    if not stretch(floats, len(rows), count, codes, clashes, _scratch.owners):
+    floats, owners = np.ascontiguousarray(rows, np.float64), np.empty(_TOP + 1, np.int32)
+    if not stretch(floats, len(rows), count, codes, clashes, owners):
         raise FloatingPointError
     if rounded or clashes.any():
         merged = np.flatnonzero(clashes | rounded)
