@@ -8,7 +8,7 @@ import ast
 from functools import cache
 from pathlib import Path
 
-from indep16.model.preprocessor import is_kernel, preprocess
+from indep16.model.preprocessor import is_kernel, prepared, preprocess
 from indep16.model.sources import board_modules
 
 
@@ -22,7 +22,7 @@ def _used_by_python(module: ast.Module) -> set[str]:
 def _imported_by_python() -> set[str]:
     """Each as `module.name`, with the module's last name only."""
     found: set[str] = set()
-    for module in map(preprocess, board_modules()):
+    for module in map(prepared, board_modules()):
         found |= (used := _used_by_python(module))
         for node in ast.walk(module):
             if isinstance(node, ast.ImportFrom):

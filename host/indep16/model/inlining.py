@@ -2,6 +2,15 @@
 
 import ast
 import pickle
+from typing import TypeVar
+
+_Tree = TypeVar("_Tree")
+
+
+def copied(tree: _Tree) -> _Tree:
+    """Several times as quick as `copy.deepcopy`, which a first run would wait for."""
+    duplicate: _Tree = pickle.loads(pickle.dumps(tree))
+    return duplicate
 
 
 def is_inline(node: ast.AST) -> bool:
@@ -19,9 +28,7 @@ class _Renamer(ast.NodeTransformer):
 
 def _pasted(helper: ast.FunctionDef, call: ast.Call) -> tuple[list[ast.stmt], ast.expr | None]:
     """A helper's statements for this call, and the expression that it returns."""
-    body = pickle.loads(
-        pickle.dumps(helper.body[bool(ast.get_docstring(helper)) :])
-    )  # a quick copy
+    body = copied(helper.body[bool(ast.get_docstring(helper)) :])
     nodes = [node for statement in body for node in ast.walk(statement)]
     if any(isinstance(node, ast.Return) and node is not body[-1] for node in nodes):
         raise SyntaxError(f"the inline helper {helper.name} may return only at its end")

@@ -4,15 +4,14 @@ It folds in the layouts' numbers, pastes inline helpers and removes what only ty
 """
 
 import ast
-import pickle
 from functools import cache
 from importlib.util import resolve_name
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from indep16.model.inlining import Inliner, is_inline
-from indep16.model.sources import LAYOUT, PACKAGE, module_name, source_of
+from indep16.model.inlining import Inliner, copied, is_inline
+from indep16.model.sources import LAYOUT, module_name, source_of
 
 _TYPING_MODULES = ("typing", "collections.abc")
 _VIPER_TYPES = ("int", "uint", "ptr8", "ptr16", "ptr32", "floats")
@@ -78,9 +77,10 @@ def _is_const(node: ast.stmt) -> bool:
     return isinstance(node, ast.Assign) and ast.unparse(node.value).startswith("const(")
 
 
-def package_of(path: Path) -> str | None:
-    """What a module's relative imports start from. The host's modules have none."""
-    return module_name(path.with_name("__init__.py")) if PACKAGE in path.parts else None
+def origin_of(node: ast.ImportFrom, path: Path) -> str:
+    """The module that an import in `path` names. The host's own modules import none relatively."""
+    package = module_name(path.with_name("__init__.py")) if node.level else None
+    return resolve_name("." * node.level + (node.module or ""), package)
 
 
 @cache
@@ -91,7 +91,7 @@ def _fold(path: Path) -> tuple[list[ast.stmt], Inliner]:
         if isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING":
             continue
         if isinstance(node, ast.ImportFrom):
-            origin = resolve_name("." * node.level + (node.module or ""), package_of(path))
+            origin = origin_of(node, path)
             if origin.startswith(LAYOUT):
                 names = [name.name for name in node.names if name.name != "inline"]
                 layout = __import__(origin, fromlist=names)
@@ -114,14 +114,14 @@ def _fold(path: Path) -> tuple[list[ast.stmt], Inliner]:
 
 
 @cache
-def _prepared(path: Path) -> bytes:
+def prepared(path: Path) -> ast.Module:
+    """A firmware module, as it is to be compiled. All callers share it, so none may change it."""
     module = ast.fix_missing_locations(ast.Module(_fold(path)[0], []))
     _Folder().visit(module)  # pasting may have made more constants
     _TypeEraser().visit(module)
-    return pickle.dumps(ast.fix_missing_locations(module))
+    return ast.fix_missing_locations(module)
 
 
 def preprocess(path: Path) -> ast.Module:
-    """A firmware module, as it is to be compiled. The caller may change it."""
-    module: ast.Module = pickle.loads(_prepared(path))
-    return module
+    """A copy of that, which the caller may change."""
+    return copied(prepared(path))

@@ -53,7 +53,6 @@ def _argument(builder: Builder, services: Value, given: Value, kind: str) -> Val
 
 def _add_entry(program: Program, kernel: Kernel, services_at: int) -> None:
     entry = ir.Function(program.module, ir.FunctionType(INT, [POINTER, INT, INT, POINTER]), "entry")
-    entry.attributes.add("nounwind")
     builder, (function, count, keywords, given) = Builder(entry.append_basic_block()), entry.args
     constants = _word(builder, _word(builder, function, _CONTEXT), _CONSTANTS)
     services, wanted = _word(builder, constants, services_at), len(kernel.parameters)

@@ -16,7 +16,6 @@ _VIEW_WORDS = 11  # of a Py_buffer, which starts with the address
 
 def _define(program: Program, name: str, arguments: int) -> tuple[ir.Function, Builder]:
     function = ir.Function(program.module, ir.FunctionType(_WORD, arguments * [_WORD]), name)
-    function.attributes.add("nounwind")
     function.attributes.add("noinline")
     return function, Builder(function.append_basic_block())
 

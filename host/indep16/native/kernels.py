@@ -2,14 +2,10 @@
 
 import ast
 from dataclasses import dataclass
-from functools import cache
-from importlib.util import resolve_name
 from pathlib import Path
 
-from indep16.model.preprocessor import is_kernel, package_of, preprocess
+from indep16.model.preprocessor import is_kernel, origin_of, prepared
 from indep16.model.sources import PACKAGE, source_of
-
-_module = cache(preprocess)
 
 
 @dataclass(frozen=True)
@@ -35,12 +31,12 @@ class Kernel:
 def find(source: Path, name: str) -> Kernel:
     """The kernel that a module knows as `name`, which may be `module.function`."""
     head, _, rest = name.partition(".")
-    for node in _module(source).body:
+    for node in prepared(source).body:
         if isinstance(node, ast.FunctionDef) and node.name == name and is_kernel(node):
             return Kernel(source, node)
         if not isinstance(node, ast.ImportFrom):
             continue
-        origin = resolve_name("." * node.level + (node.module or ""), package_of(source))
+        origin = origin_of(node, source)
         for alias in node.names:
             if (alias.asname or alias.name) == head and origin.startswith(PACKAGE):
                 if rest:

@@ -30,7 +30,6 @@ class Program:
         if kernel.name not in self.module.globals:
             function = ir.Function(self.module, ir.FunctionType(self.word, kinds), kernel.name)
             function.linkage = "internal"
-            function.attributes.add("nounwind")
             _Function(self, kernel, function).lower()
         return builder.call(self.module.globals[kernel.name], arguments)
 

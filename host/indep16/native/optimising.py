@@ -9,6 +9,9 @@ _SELF_CONTAINED = 'nounwind "no-builtins" "no-jump-tables"="true"'
 def object_file(module: ir.Module, machine: binding.TargetMachine, small: bool) -> bytes:
     """`small` is for a board, where code costs RAM."""
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
+    for function in module.functions:
+        if not function.is_declaration:
+            function.attributes.add("nounwind")  # llvmlite knows only this one of those above
     text = str(module).replace("nounwind", _SELF_CONTAINED + " optsize" * small)
     parsed = binding.parse_assembly(text)
     parsed.verify()
