@@ -1,5 +1,7 @@
 """A table's features and pairs in batches: looking them over, choosing them and testing them."""
 
+from typing import Any
+
 import micropython
 from micropython import const
 
@@ -9,6 +11,7 @@ from ..kernels.wide import compare
 from ..layout.memory import ANSWER, ENTRY, FINDING, RECORD, SWEEP, WIDE
 from ..layout.notation import inline
 from ..layout.weights import FEWEST
+from .examples import gather
 from .graph import marked
 
 _LOOKS = const(32)  # so many pairs can be passed over in the time that one takes to test
@@ -46,21 +49,21 @@ def survey(address: int, job: int, table: int, gaps: int, start: int, usable: pt
 
 
 @micropython.viper
-def take_two(address: int, job: int, table: int, feature: int, x: ptr16, y: ptr16) -> int:
+def take_two(address: int, job: int, table: int, feature: int, x: Any, y: Any) -> int:
     """Ready the next two features without gaps for ranking. Return where to go on, or else 0."""
-    word, own, cells = ptr32(address << 2), ptr32(job << 2), ptr16(table << 2)
+    word, own = ptr32(address << 2), ptr32(job << 2)
     size, taken = own[SWEEP.features], 0
     word[WIDE.y_record] = own[SWEEP.scratch]  # for one that is left over
     while feature < size and taken < 2:
         if word[record_of(own, feature) + RECORD.has_gaps] == 0:
-            word[WIDE.x_column + taken] = feature
+            word[WIDE.x_column + taken] = word[WIDE.y_column] = feature
             word[WIDE.x_record + taken] = record_of(own, feature)
-            for row in range(own[SWEEP.examples]):
-                x[row] = y[row] = cells[row * size + feature]
-            x = y
             taken += 1
         feature += 1
-    return feature if taken else 0
+    if taken == 0:
+        return 0
+    gather(table, 0, own[SWEEP.examples], size, word[WIDE.x_column], word[WIDE.y_column], x, y)
+    return feature
 
 
 @micropython.viper

@@ -29,6 +29,22 @@ def _retype(table: int, count: int, flip: int) -> int:
     return 1
 
 
+@micropython.viper
+def gather(
+    table: int, gaps: int, rows: int, size: int, one: int, other: int, x: ptr16, y: ptr16
+) -> int:
+    """Copy out the rows that two features both have, and return their count."""
+    cells, missing = ptr16(table << 2), ptr8(gaps << 2)
+    count = 0
+    for _ in range(rows):
+        if gaps == 0 or missing[one] | missing[other] == 0:
+            x[count], y[count] = cells[one], cells[other]
+            count += 1
+        one += size
+        other += size
+    return count
+
+
 class Examples:
     """Unsigned samples, example after example. `gaps` is 0 until the first."""
 

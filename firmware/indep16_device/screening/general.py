@@ -13,22 +13,7 @@ from ..layout.weights import FEWEST, MOST_SHORT, SIZE
 from ..network import size_number
 from ..signals import fixed
 from .batch import entry_at, record_of
-
-
-@micropython.viper
-def _gather(
-    table: int, gaps: int, rows: int, size: int, one: int, other: int, x: ptr16, y: ptr16
-) -> int:
-    """Copy out the rows that two features both have, and return their count."""
-    cells, missing = ptr16(table << 2), ptr8(gaps << 2)
-    count = 0
-    for _ in range(rows):
-        if gaps == 0 or missing[one] | missing[other] == 0:
-            x[count], y[count] = cells[one], cells[other]
-            count += 1
-        one += size
-        other += size
-    return count
+from .examples import gather
 
 
 @micropython.viper
@@ -58,7 +43,7 @@ def test(
         rows, fitting = examples, size
         afresh = word[first + RECORD.has_gaps] | word[second + RECORD.has_gaps]
         if afresh:
-            rows = int(_gather(table, gaps, examples, features, one, other, x, y))
+            rows = int(gather(table, gaps, examples, features, one, other, x, y))
             fitting -= (size_number(examples) - size_number(rows)) * SIZE.WORDS
             first, second = own[SWEEP.scratch], own[SWEEP.scratch] + own[SWEEP.span]
             word[WIDE.x_record], word[WIDE.y_record] = first, second
@@ -79,7 +64,7 @@ def test(
                     wide.compare(address, fitting, first, second)
                 else:
                     if fixed.are_signals(address, first, second):
-                        _gather(table, gaps, examples, features, one, other, x, y)
+                        gather(table, gaps, examples, features, one, other, x, y)
                         fixed.test(address, signals, x, y)
                     long.compare(address, fitting, first, second)
                 decide(address, fitting, first, second)
