@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-_ITEM_BYTES = {"B": 1, "H": 2, "h": 2, "i": 4}
+_ITEM_BYTES = {"B": 1, "H": 2, "i": 4}
 
 
 class Field(NamedTuple):

@@ -212,6 +212,7 @@ class Screen:
         return False
 
     def run(self) -> None:
+        """Only the first step and the last need `step`'s checks, and those are dear."""
         self.step()
         for _ in self._steps:
             pass

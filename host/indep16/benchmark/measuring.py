@@ -89,10 +89,10 @@ def _on_board(connection: Connection, rng: np.random.Generator) -> Figures:
     _require(measured["screen"]["keep"] == screen.keep(), "the screen")
     files = compiling.build(compiling.architecture_of(measured["mpy"]))
     return {
-        **_network_figures(measured["installed"], x, y),
+        **_network_figures(measured["networks"], x, y),
         "wide_cycles_32_samples": round(np.mean(measured["twice"]["cycles"])),
         "screen_pair_cycles": round(measured["screen"]["cycles"]),
-        "heap_bytes": max(network["heap"] for network in measured["installed"].values()),
+        "heap_bytes": max(network["heap"] for network in measured["networks"].values()),
         "float_cycles": round(np.mean(baseline["cycles"])),
         "float_heap_bytes": baseline["heap"],
         "flash_bytes": sum(map(len, files.values())),

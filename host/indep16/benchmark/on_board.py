@@ -120,7 +120,7 @@ def main(buffers: "Any", examples: "Any") -> None:
     del first
     figures["mpy"] = sys.implementation._mpy
     figures["float"] = profile(float_paper, lambda _, x, y: float_paper(x, y), buffers[:4])
-    figures["installed"] = networks(buffers)
+    figures["networks"] = networks(buffers)
     pairs = [(a[0] + b[0], a[1] + b[1]) for a, b in zip(buffers[::2], buffers[1::2])]
     figures["twice"] = wide_profile(Checker(samples=32), pairs)
     figures["screen"] = screen(examples)
