@@ -61,6 +61,7 @@ def test_the_image_boots_and_monitors_by_itself(cli, boot, base, rng):
     cli("image", "--base", base, "--output", "all.uf2", "--autostart")
     pico = boot(Path("all.uf2").read_bytes())
     wait_for(lambda: pico.events("led-high"))
+    assert "PASSED" in cli("validate", "--board", pico.url, "--buffers", 12).out
     with open_board(pico.url) as board:
         assert_as_the_model(board, rng, 12, 16, Settings())
 

@@ -22,7 +22,7 @@ def assert_bit_exact(url, rng, count):
 
 
 def test_the_pico_equals_the_host_model_bit_for_bit(pico, rng):
-    assert_bit_exact(pico.url, rng, 300)
+    assert_bit_exact(pico.url, rng, 600)
 
 
 def test_the_memory_that_each_feature_needs(pico):
